@@ -17,7 +17,7 @@ RUN pip install --no-deps . \
 
 USER causaldash
 WORKDIR /home/causaldash
-RUN python -c "from causaldash.warmup import warm_up; warm_up()"
+RUN python -c "from causaldash.dashboard.warmup import warm_up; warm_up()"
 
 VOLUME /data
 EXPOSE 8050

@@ -12,6 +12,7 @@ test: .venv/.development browser
 lint: .venv/.development
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
 # Playwright's own download is the last resort: some networks block it.

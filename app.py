@@ -2,8 +2,8 @@
 
 import sys
 
-from causaldash.errors import InputError
-from causaldash.server.serving import serve, wsgi_application
+from causaldash.core.errors import InputError
+from causaldash.dashboard.start import serve, wsgi_application
 
 if __name__ == "__main__":
     try:

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 import causaldash as cd
-from benchmarks.panels import as_prices, garch_returns, with_lead
 from benchmarks.timing import print_table
 from causaldash.evidence.family import LEVEL
-from causaldash.evidence.options import Null
-from causaldash.execution import run_tasks
 from causaldash.methods.base import Method
+from causaldash.pipeline.chance_options import Null
+from causaldash.runtime.execution import run_tasks
 from causaldash.views.findings import findings
+from tests.support.panels import as_prices, garch_returns, with_lead
 
 _KINDS = ("pairs", "episodes", "metrics", "motifs")
 _DAYS = 1500

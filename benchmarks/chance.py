@@ -4,11 +4,11 @@ import tracemalloc
 
 import causaldash as cd
 from benchmarks.granger import statsmodels_loop_seconds
-from benchmarks.panels import garch_returns
 from benchmarks.timing import best_seconds, print_table
 from causaldash.evidence.chance import chance_seconds
-from causaldash.evidence.options import ChanceOptions
-from causaldash.result import Result
+from causaldash.pipeline.chance_options import ChanceOptions
+from causaldash.pipeline.result import Result
+from tests.support.panels import garch_returns
 
 
 def _time_row(result: Result, threads: int, loop: float) -> list[object]:

@@ -10,13 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import causaldash as cd
-from benchmarks.servers import DASHBOARD, serving
 from benchmarks.timing import best_seconds, print_table
 from causaldash.methods import available_methods
 from causaldash.network.communities import find_communities
 from causaldash.network.structure import Structure
 from causaldash.views.exports import EXPORTS, Bundle
-from causaldash.views.placement import place_nodes
+from causaldash.views.graph.placement import place_nodes
+from tests.support.servers import DASHBOARD, serving
 
 
 def _seconds(*arguments: str, **variables: str) -> float:

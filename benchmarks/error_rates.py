@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 import causaldash as cd
-from benchmarks.panels import garch_returns, with_lead
 from benchmarks.timing import print_table
-from causaldash.measurement import links_on, measure_values
 from causaldash.methods.base import Method, ordered_pairs
+from causaldash.methods.measurement import links_on, measure_values
+from tests.support.panels import garch_returns, with_lead
 
 DAYS = 400_000
 WHOLE_SAMPLE = 1500

@@ -8,8 +8,8 @@ from statsmodels.regression.rolling import RollingOLS
 from statsmodels.tsa.stattools import grangercausalitytests
 
 import causaldash as cd
-from benchmarks.panels import as_prices, garch_returns
 from benchmarks.timing import best_seconds, print_table
+from tests.support.panels import as_prices, garch_returns
 
 
 def statsmodels_loop_seconds(returns: pd.DataFrame, window: int) -> float:

@@ -14,12 +14,12 @@ from pattern_causality import pattern_causality
 from scipy.spatial.distance import cdist
 
 import causaldash as cd
-from benchmarks.panels import garch_returns
 from benchmarks.timing import best_seconds, print_table
-from causaldash.compiled import Floats
-from causaldash.measurement import Measurement
+from causaldash.core.arrays import Floats
 from causaldash.methods.base import Method
 from causaldash.methods.embedding import suggest_embedding
+from causaldash.methods.measurement import Measurement
+from tests.support.panels import garch_returns
 
 
 def package_shares(window: Floats) -> Floats:

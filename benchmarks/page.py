@@ -11,10 +11,10 @@ from typing import Any
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import Dashboard, chromium
-from benchmarks.servers import DASHBOARD, serving
 from benchmarks.timing import print_table
 from causaldash.methods import available_methods
+from tests.support.browser import Dashboard, chromium
+from tests.support.servers import DASHBOARD, serving
 
 _SCREEN: Any = {"width": 1440, "height": 900}
 _MOVES = 15

@@ -14,16 +14,16 @@ import pandas as pd
 import psutil
 
 import causaldash as cd
-from benchmarks.browser import Dashboard, chromium
-from benchmarks.panels import as_prices, garch_returns
-from benchmarks.servers import DASHBOARD, serving
 from benchmarks.timing import best_seconds, print_table
 from causaldash.methods import available_methods
 from causaldash.methods.base import Method
-from causaldash.views.graph import draw, graph_elements
-from causaldash.views.link_figures import links_by_date
-from causaldash.views.placement import place_nodes
-from causaldash.views.timeline import timeline_figure
+from causaldash.views.figures.links import links_by_date
+from causaldash.views.figures.timeline import timeline_figure
+from causaldash.views.graph.drawing import draw, graph_elements
+from causaldash.views.graph.placement import place_nodes
+from tests.support.browser import Dashboard, chromium
+from tests.support.panels import as_prices, garch_returns
+from tests.support.servers import DASHBOARD, serving
 
 _LARGE = ((32, 5000), (100, 5000), (4, 1_000_000))
 _SCRIPT = "import sys, causaldash as cd; cd.analyze(cd.read_prices(sys.argv[1])).summary()"

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from causaldash.errors import InputError
-from causaldash.settings import Settings
+from causaldash.core.errors import InputError
+from causaldash.pipeline.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def crude(reference):
 
 @pytest.fixture(scope="session")
 def browser():
-    from benchmarks.browser import chromium
+    from tests.support.browser import chromium
 
     with chromium() as launched:
         yield launched

@@ -13,7 +13,7 @@ import pytest
 import causaldash as cd
 from causaldash.cli import main
 from causaldash.views.exports import EXPORTS
-from causaldash.views.python_code import python_code
+from causaldash.views.words.python_code import python_code
 from tests.views.bundles import prices
 
 NAMES = ["Oil, Brent", "[bold]Gold[/]", "原油"]
@@ -85,7 +85,7 @@ def test_version_and_generated_help(run):
 
 def test_no_command_opens_the_dashboard(run, monkeypatch):
     calls = []
-    monkeypatch.setattr("causaldash.server.serving.serve", lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr("causaldash.dashboard.start.serve", lambda *arguments: calls.append(arguments))
     run("")
     run("serve --port 9001 --no-browser")
     assert calls == [("127.0.0.1", 8050, True), ("127.0.0.1", 9001, False)]

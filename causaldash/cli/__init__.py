@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from causaldash.cli.terminal import remedy_lines, tell
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 
 # Their options come from pydantic classes, so each is built only when it is used.
 _GENERATED = {
@@ -63,15 +63,15 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Serve the dashboard until Ctrl-C."""
-    from causaldash.server import serving
+    from causaldash.dashboard import start
 
-    serving.serve(host, port, browser)
+    start.serve(host, port, browser)
 
 
 @app.command()
 def clear_cache() -> None:
     """Delete the cached results. Uploads stay."""
-    from causaldash.cache import shared_cache
+    from causaldash.runtime.cache import shared_cache
 
     shared_cache().clear()
 

@@ -7,29 +7,30 @@ from typing import Annotated, Any
 
 import typer
 
-from causaldash.analysis import Analysis
 from causaldash.cli import choices
 from causaldash.cli.flags import given_values, with_flags
 from causaldash.cli.output import check_folder, write_exports
 from causaldash.cli.terminal import emit, progress_bar, remedy_lines, show, tell
-from causaldash.compile_notice import announcing_compilation
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
+from causaldash.core.phrases import listed, spell_duration
 from causaldash.evidence.chance import ChanceCheck, chance, chance_seconds
-from causaldash.execution import running
-from causaldash.limits import UNASKED_SECONDS, spell_duration
 from causaldash.methods import available_methods
-from causaldash.phrases import listed
+from causaldash.pipeline.analysis import Analysis
+from causaldash.pipeline.result import Result
+from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.sources import load_source
 from causaldash.presets import PRESETS
 from causaldash.prices.examples import EXAMPLES
-from causaldash.prices.sources import load_source
-from causaldash.result import Result
-from causaldash.settings import Settings
-from causaldash.views.exports import EXPORTS, Bundle, account
+from causaldash.runtime.compile_notice import announcing_compilation
+from causaldash.runtime.execution import running
+from causaldash.runtime.limits import UNASKED_SECONDS
+from causaldash.views.exports import EXPORTS, Bundle
 from causaldash.views.exports.sheets import links_left_out
 from causaldash.views.exports.text_files import MOST_SUMMARISED_PAIRS
 from causaldash.views.findings import findings
-from causaldash.views.notices import notices
-from causaldash.views.words import link_name, whole_sample_words
+from causaldash.views.words import account
+from causaldash.views.words.notices import notices
+from causaldash.views.words.terms import link_name, whole_sample_words
 
 
 @with_flags(choices.FLAGS)

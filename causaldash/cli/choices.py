@@ -11,16 +11,16 @@ from typing import Any
 from causaldash.cli.flags import Flag, flags_of
 from causaldash.cli.read import READING_FLAGS
 from causaldash.cli.terminal import flag
-from causaldash.errors import InputError
-from causaldash.evidence.options import ChanceOptions
+from causaldash.core.errors import InputError
 from causaldash.methods import available_methods, method_named
 from causaldash.network.focus import Focus
 from causaldash.network.thresholds import Thresholds
+from causaldash.pipeline.chance_options import ChanceOptions
+from causaldash.pipeline.settings import Settings, Source, SourceFile
 from causaldash.presets import with_preset
 from causaldash.prices.examples import EXAMPLES
 from causaldash.prices.preparation import Preparation
 from causaldash.prices.reading import ReadOptions
-from causaldash.settings import Settings, Source, SourceFile
 
 Given = dict[str, dict[str, Any]]
 _LARGEST_SETTINGS = 5_000_000

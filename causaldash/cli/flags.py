@@ -14,8 +14,8 @@ import typer
 from pydantic.fields import FieldInfo
 
 from causaldash.cli.terminal import flag
-from causaldash.errors import InputError
-from causaldash.options import Options
+from causaldash.core.errors import InputError
+from causaldash.core.options import Options
 
 _PLACEHOLDERS = {int: "N", float: "X", str: "NAME", datetime.date: "DATE", datetime.datetime: "DATE"}
 

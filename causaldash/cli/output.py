@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from causaldash.errors import InputError
-from causaldash.execution import Progress
+from causaldash.core.errors import InputError
+from causaldash.runtime.execution import Progress
 from causaldash.views.exports import EXPORTS, Bundle
 
 # With all of these, a folder is taken for the output of an earlier run.

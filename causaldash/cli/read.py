@@ -6,9 +6,9 @@ import typer
 
 from causaldash.cli.flags import flags_of, given_values, with_flags
 from causaldash.cli.terminal import emit, tell
+from causaldash.pipeline.settings import Source, SourceFile
+from causaldash.pipeline.sources import load_source
 from causaldash.prices.reading import ReadOptions, clean_csv
-from causaldash.prices.sources import load_source
-from causaldash.settings import Source, SourceFile
 
 READING_FLAGS = flags_of("reading", ReadOptions)
 

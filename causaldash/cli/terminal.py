@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from causaldash.errors import Remedy
-from causaldash.execution import Progress
-from causaldash.printable import printable
+from causaldash.core.errors import Remedy
+from causaldash.core.printable import printable
+from causaldash.runtime.execution import Progress
 
 _QUIET_SECONDS = 0.5
 

@@ -7,8 +7,8 @@ from causaldash.dashboard.respond import respond
 from causaldash.dashboard.routes import add_routes
 from causaldash.dashboard.shell import shell
 from causaldash.dashboard.tasks import LANES, run_job
-from causaldash.locations import shipped
 from causaldash.prices.reading.limits import MAX_BYTES
+from causaldash.runtime.locations import shipped
 from causaldash.server.access import url_prefix
 from causaldash.server.jobs import register_job
 

@@ -6,12 +6,12 @@ A change is a part of the settings, nested as in their JSON form, or one of the 
 from dataclasses import replace
 from typing import Any
 
+from causaldash.core.errors import InputError
 from causaldash.dashboard.data_changes import DATA_COMMANDS, Command
 from causaldash.dashboard.series_settings import chosen_series, with_known_series
 from causaldash.dashboard.state import State, View
-from causaldash.errors import InputError
+from causaldash.pipeline.settings import Event, Settings, Source
 from causaldash.presets import with_preset
-from causaldash.settings import Event, Settings, Source
 
 _LEAVE_THE_NETWORK = {"thresholds", "events", "smoothing", "chance"}
 

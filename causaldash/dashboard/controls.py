@@ -9,8 +9,8 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
+from causaldash.core.options import Options
 from causaldash.dashboard.widgets import box
-from causaldash.options import Options
 
 Path = Sequence[str]
 TYPING_PAUSE_MS = 600

@@ -9,10 +9,10 @@ from causaldash.dashboard import uploading
 from causaldash.dashboard.datasets import forget_upload, load_dataset
 from causaldash.dashboard.series_settings import chosen_series, with_known_series, with_renamed_series
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
+from causaldash.pipeline.settings import Settings, Source
 from causaldash.prices.examples import describe_example
 from causaldash.server.access import visitor
-from causaldash.server.uploads import UploadStore
-from causaldash.settings import Settings, Source
+from causaldash.storage.uploads import UploadStore
 
 Command = Callable[[State, Any], State]
 

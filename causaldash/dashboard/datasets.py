@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from causaldash.cache import fingerprint, in_family, shared_cache
+from causaldash.core.errors import InputError, Remedy
 from causaldash.dashboard.state import OPENING_EXAMPLE
-from causaldash.errors import InputError, Remedy
+from causaldash.pipeline.settings import Settings, Source, SourceFile
 from causaldash.prices.examples import describe_example, example
 from causaldash.prices.reading import Reading, ReadOptions, join_readings, read_file
-from causaldash.server.uploads import Upload, UploadedFile, UploadStore
-from causaldash.settings import Settings, Source, SourceFile
+from causaldash.runtime.cache import fingerprint, in_family, shared_cache
+from causaldash.storage.uploads import Upload, UploadedFile, UploadStore
 
 BACK_TO_EXAMPLE = Remedy("Open an example", {"open": {"example": OPENING_EXAMPLE}})
 

@@ -5,21 +5,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from causaldash.cache import shared_cache
-from causaldash.compiled import Flags
+from causaldash.core.arrays import Flags
+from causaldash.core.errors import InputError, Remedy
+from causaldash.core.options import Options
 from causaldash.dashboard.changes import apply_change
 from causaldash.dashboard.data_changes import with_current_names
 from causaldash.dashboard.datasets import BACK_TO_EXAMPLE
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
 from causaldash.dashboard.tasks import ANALYSES, QUICK_SECONDS, TASKS, Lane
 from causaldash.dashboard.work import Work
-from causaldash.errors import InputError, Remedy
 from causaldash.evidence.chance import ChanceCheck
-from causaldash.limits import UNASKED_SECONDS
-from causaldash.options import Options
-from causaldash.result import Result
-from causaldash.settings import Settings
-from causaldash.views.link_figures import busiest_pair
+from causaldash.pipeline.result import Result
+from causaldash.pipeline.settings import Settings
+from causaldash.runtime.cache import shared_cache
+from causaldash.runtime.limits import UNASKED_SECONDS
+from causaldash.views.figures.links import busiest_pair
 
 
 class Stop(Options):

@@ -7,12 +7,12 @@ from typing import Any
 import orjson
 from dash.development.base_component import Component
 
-from causaldash.cache import fingerprint
+from causaldash.core.errors import InputError
 from causaldash.dashboard.page import Page, Panel, Pending, Request
 from causaldash.dashboard.panels import PANELS
 from causaldash.dashboard.tasks import TASKS
 from causaldash.dashboard.widgets import problem
-from causaldash.errors import InputError
+from causaldash.runtime.cache import fingerprint
 
 FAULT = "Something went wrong on the server, so that change was not made. The server's log has the details."
 _log = logging.getLogger(__name__)

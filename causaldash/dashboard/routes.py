@@ -6,11 +6,11 @@ import re
 import flask
 from dash import Dash
 
-from causaldash.cache import shared_cache
+from causaldash.core.errors import InputError
 from causaldash.dashboard import uploading
 from causaldash.dashboard.tasks import Download
-from causaldash.errors import InputError
-from causaldash.server.uploads import Upload, UploadStore
+from causaldash.runtime.cache import shared_cache
+from causaldash.storage.uploads import Upload, UploadStore
 
 
 def add_routes(app: Dash) -> None:

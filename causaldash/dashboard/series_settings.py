@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from causaldash.core.options import Options
 from causaldash.dashboard.datasets import load_dataset
-from causaldash.options import Options
-from causaldash.settings import Settings
+from causaldash.pipeline.settings import Settings
 
 
 def chosen_series(settings: Settings) -> list[str]:

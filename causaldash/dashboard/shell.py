@@ -12,7 +12,7 @@ from causaldash.dashboard.state import Tab
 from causaldash.dashboard.tasks import LANES
 from causaldash.dashboard.widgets import box, button, does
 from causaldash.server.jobs import job_stores
-from causaldash.views.style import FONT
+from causaldash.views.figures.style import FONT
 
 _INDIGO = [
     "#eef0ff",

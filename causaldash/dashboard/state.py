@@ -7,12 +7,12 @@ from urllib.parse import parse_qsl, urlencode
 
 from pydantic import Field
 
-from causaldash.errors import InputError
-from causaldash.options import Options
+from causaldash.core.errors import InputError
+from causaldash.core.options import Options
+from causaldash.pipeline.settings import FORMAT_VERSION, Settings
 from causaldash.prices.examples import describe_example
-from causaldash.settings import FORMAT_VERSION, Settings
-from causaldash.views.colouring import COLOURING_LABELS, Colouring
-from causaldash.views.selection import Selection, grouping_of
+from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
+from causaldash.views.graph.selection import Selection, grouping_of
 
 Tab = Literal["network", "links", "chance", "sensitivity", "compare", "tables", "data"]
 OPENING_EXAMPLE = "markets"

@@ -4,20 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, get_args
 
-from causaldash.cache import in_family, shared_cache
+from causaldash.core.errors import InputError
 from causaldash.dashboard.state import State
 from causaldash.dashboard.work import Work
-from causaldash.errors import InputError
 from causaldash.evidence.chance import chance, chance_seconds, surrogate_result
 from causaldash.evidence.sensitivity import scan_seconds, scan_thresholds, scan_windows
-from causaldash.limits import UNASKED_SECONDS
 from causaldash.methods.embedding import suggest_embedding
 from causaldash.methods.predictability_search import errors_by_coupling
 from causaldash.prices.quality import inspect_prices
 from causaldash.prices.stationarity import stationarity_seconds, stationarity_table
+from causaldash.runtime.cache import in_family, shared_cache
+from causaldash.runtime.limits import UNASKED_SECONDS
 from causaldash.views.exports import EXPORTS, Bundle
 from causaldash.views.exports.sheets import links_left_out
-from causaldash.views.graph_figure import graph_figure
+from causaldash.views.graph.figure import graph_figure
 
 Lane = Literal["result", "chance", "extra", "export"]
 """A page runs one job in each lane; a new one replaces the old."""

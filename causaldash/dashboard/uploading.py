@@ -4,12 +4,12 @@ import re
 from pathlib import PurePath
 from typing import Any
 
-from causaldash.errors import InputError
-from causaldash.phrases import listed
+from causaldash.core.errors import InputError
+from causaldash.core.phrases import listed
 from causaldash.prices.reading import ReadOptions, clean_csv, unpack
 from causaldash.prices.symbols import READY_LISTS, fetch_prices
 from causaldash.server.access import visitor
-from causaldash.server.uploads import Files, Upload, UploadStore
+from causaldash.storage.uploads import Files, Upload, UploadStore
 
 
 def store(files: Files, add_to: str | None = None) -> Upload:

@@ -7,12 +7,12 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from causaldash.core.errors import InputError, Remedy
+from causaldash.core.phrases import spell_duration
 from causaldash.dashboard.page import Pending
-from causaldash.errors import InputError, Remedy
-from causaldash.limits import spell_duration
+from causaldash.views.figures.style import Figure
 from causaldash.views.findings import Finding
-from causaldash.views.style import Figure
-from causaldash.views.words import BEYOND_CHANCE, COULD_BE_CHANCE
+from causaldash.views.words.terms import BEYOND_CHANCE, COULD_BE_CHANCE
 
 PLOT_CONFIG: Any = {
     "displaylogo": False,

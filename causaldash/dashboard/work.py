@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from causaldash.analysis import Analysis
-from causaldash.cache import in_family, shared_cache
 from causaldash.dashboard.datasets import Dataset, load_dataset
 from causaldash.dashboard.state import State
-from causaldash.result import Result
-from causaldash.views.graph import Drawing, draw
-from causaldash.views.placement import Placement, place_nodes
-from causaldash.views.selection import Lit, light
+from causaldash.pipeline.analysis import Analysis
+from causaldash.pipeline.result import Result
+from causaldash.runtime.cache import in_family, shared_cache
+from causaldash.views.graph.drawing import Drawing, draw
+from causaldash.views.graph.placement import Placement, place_nodes
+from causaldash.views.graph.selection import Lit, light
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causaldash.analysis import focused_network
-from causaldash.compiled import Floats
-from causaldash.errors import Remedy
+from causaldash.core.arrays import Floats
+from causaldash.core.errors import Remedy
+from causaldash.core.ranking import largest
 from causaldash.evidence.episodes import episode_table, runs
 from causaldash.evidence.family import LEVEL, FamilyTest, Yardstick, band
 from causaldash.evidence.motifs import commonest_nodes, surprises
-from causaldash.evidence.options import ChanceOptions, Null
 from causaldash.evidence.reruns import FIGURES, Histogram, Records, Rerun, run_seconds, tally_with_draws
-from causaldash.execution import worker_count
-from causaldash.limits import refuse_hours
 from causaldash.network.hurst import hurst_exponents
 from causaldash.network.structure import Structure
+from causaldash.pipeline.analysis import focused_network
+from causaldash.pipeline.chance_options import ChanceOptions, Null
+from causaldash.pipeline.result import Result
 from causaldash.prices.tables import spell_date
-from causaldash.ranking import largest
-from causaldash.result import Result
+from causaldash.runtime.execution import worker_count
+from causaldash.runtime.limits import refuse_hours
 
 _NOT_COUNTS = ("mean_self_loop", "mean_direction", "modularity")
 _FIGURE_HANDICAP = 1.0

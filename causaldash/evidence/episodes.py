@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from causaldash.compiled import Flags, Ints, kernel
-from causaldash.result import Result
+from causaldash.core.arrays import Flags, Ints
+from causaldash.pipeline.result import Result
+from causaldash.runtime.compiled import kernel
 
 
 @kernel

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from causaldash.compiled import Floats
+from causaldash.core.arrays import Floats
 
 LEVEL = 0.05
 _SMALLEST_SPREAD = 0.005

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causaldash.compiled import Floats, Ints
+from causaldash.core.arrays import Floats, Ints
+from causaldash.core.ranking import largest
 from causaldash.network.transitions import Network
-from causaldash.ranking import largest
-from causaldash.result import Result
+from causaldash.pipeline.result import Result
 
 # A pattern seen once must not be forecast with certainty.
 _PRIOR_STEPS = 3

@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from causaldash.compiled import Flags, Floats, Ints
+from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.core.ranking import largest
 from causaldash.network.focus import Focus
 from causaldash.network.transitions import Network
-from causaldash.ranking import largest
 
 Keys = NDArray[np.uint64]
 

@@ -10,21 +10,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from causaldash.analysis import focused_network
-from causaldash.compiled import Floats, Ints
+from causaldash.core.arrays import Floats, Ints
 from causaldash.evidence.episodes import runs
 from causaldash.evidence.motifs import COMMONEST, Keys, commonest_nodes, pattern_keys
-from causaldash.evidence.options import ChanceOptions
 from causaldash.evidence.surrogates import Surrogates
-from causaldash.execution import run_tasks, worker_count
-from causaldash.limits import workload
-from causaldash.measurement import links_on, measure_values
 from causaldash.methods.base import Block
+from causaldash.methods.limits import workload
+from causaldash.methods.measurement import links_on, measure_values
 from causaldash.network.hurst import hurst_exponents
 from causaldash.network.structure import Structure
 from causaldash.network.tendencies import trailing_mean
-from causaldash.result import Result
-from causaldash.settings import Settings
+from causaldash.pipeline.analysis import focused_network
+from causaldash.pipeline.chance_options import ChanceOptions
+from causaldash.pipeline.result import Result
+from causaldash.pipeline.settings import Settings
+from causaldash.runtime.execution import run_tasks, worker_count
 
 FIGURES = (
     "nodes",

@@ -8,16 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from causaldash.analysis import focused_network
-from causaldash.compiled import Codes, Flags, Floats, Ints
-from causaldash.errors import InputError
+from causaldash.core.arrays import Codes, Flags, Floats, Ints
+from causaldash.core.errors import InputError
 from causaldash.evidence.reruns import Rerun, run_seconds
-from causaldash.execution import run_tasks, worker_count
-from causaldash.limits import check_size, check_window, refuse_hours
-from causaldash.measurement import links_on, measure_values
+from causaldash.methods.limits import check_size, check_window
+from causaldash.methods.measurement import links_on, measure_values
 from causaldash.network.groups import NO_GROUP, Groups
 from causaldash.network.structure import Structure
-from causaldash.result import Result
+from causaldash.pipeline.analysis import focused_network
+from causaldash.pipeline.result import Result
+from causaldash.runtime.execution import run_tasks, worker_count
+from causaldash.runtime.limits import refuse_hours
 
 _LADDER = (20, 30, 45, 60, 90, 120, 180, 250, 350, 500)
 _FEWEST_RUNGS = 5

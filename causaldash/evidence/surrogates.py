@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from causaldash.compiled import Flags, Floats, Ints, kernel
-from causaldash.evidence.options import Null
+from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.pipeline.chance_options import Null
+from causaldash.runtime.compiled import kernel
 
 _LONGEST_ORDER = 3
 # If its own past explains more of a series than this, it is a level (a price, an oscillator), not a change.

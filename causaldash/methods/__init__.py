@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from functools import cache
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.methods.base import Method
 
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 from scipy import special
 
-from causaldash.compiled import Codes, Floats, Ints
-from causaldash.options import Options
+from causaldash.core.arrays import Codes, Floats, Ints
+from causaldash.core.options import Options
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from causaldash.compiled import Floats, kernel
+from causaldash.core.arrays import Floats
+from causaldash.runtime.compiled import kernel
 
 
 @kernel

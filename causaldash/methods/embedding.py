@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from causaldash.compiled import Floats, Ints, kernel
-from causaldash.errors import InputError
+from causaldash.core.arrays import Floats, Ints
+from causaldash.core.errors import InputError
 from causaldash.methods.lanes import WIDTH, bits, count_bits, larger, load, magnitude, spread
 from causaldash.methods.pattern import LARGEST_DIMENSION, LONGEST_DELAY
+from causaldash.runtime.compiled import kernel
 
 HISTORY = 5000
 """Counting pairs is quadratic, so no more than this many of the latest values are used."""

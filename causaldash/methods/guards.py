@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from causaldash.compiled import Flags, Floats
-from causaldash.errors import InputError
+from causaldash.core.arrays import Flags, Floats
+from causaldash.core.errors import InputError
 from causaldash.methods.base import pair_positions
 from causaldash.prices.tables import as_numbers
 

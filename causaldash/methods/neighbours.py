@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from causaldash.compiled import Floats, Ints, inlined, kernel
+from causaldash.core.arrays import Floats, Ints
 from causaldash.methods.lanes import WIDTH, Lanes, bits, load, lowest_bit, magnitude, spread, store
+from causaldash.runtime.compiled import inlined, kernel
 
 
 def nearest(

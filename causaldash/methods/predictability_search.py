@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from causaldash.compiled import Floats
-from causaldash.execution import run_tasks
+from causaldash.core.arrays import Floats
 from causaldash.methods.base import ordered_pairs
 from causaldash.methods.guards import refuse_long_job, whole_values
 from causaldash.methods.neighbours import nearest
 from causaldash.prices.rossler import rossler
+from causaldash.runtime.execution import run_tasks
 
 HISTORY = 50_000
 """The search is quadratic, so it uses no more than this many of the latest values."""

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from causaldash.compiled import Floats, Ints, kernel
+from causaldash.core.arrays import Floats, Ints
 from causaldash.network.groups import Groups, number_groups
 from causaldash.network.transitions import Network
+from causaldash.runtime.compiled import kernel
 
 
 def find_communities(network: Network) -> Groups:

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from causaldash.compiled import Flags, Ints
-from causaldash.errors import InputError, Remedy
-from causaldash.options import Options
-from causaldash.ranking import largest
+from causaldash.core.arrays import Flags, Ints
+from causaldash.core.errors import InputError, Remedy
+from causaldash.core.options import Options
+from causaldash.core.ranking import largest
 
 _SHOW_ALL = (Remedy("Use all links", {"focus": {"on": "all"}}),)
 

@@ -9,7 +9,8 @@ import heapq
 
 import numpy as np
 
-from causaldash.compiled import Ints, kernel
+from causaldash.core.arrays import Ints
+from causaldash.runtime.compiled import kernel
 
 
 @kernel

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causaldash.compiled import Ints
+from causaldash.core.arrays import Ints
 
 NO_GROUP = -1
 

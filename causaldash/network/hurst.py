@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from causaldash.compiled import Floats, Ints, kernel
+from causaldash.core.arrays import Floats, Ints
 from causaldash.network.transitions import Network
+from causaldash.runtime.compiled import kernel
 
 _SMALLEST_BLOCK = 8
 _FEWEST_SIZES = 3

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causaldash.compiled import Codes, Ints, kernel
+from causaldash.core.arrays import Codes, Ints
 from causaldash.network.greedy_modularity import greedy_communities
 from causaldash.network.groups import Groups, number_groups
 from causaldash.network.transitions import Network, differing
+from causaldash.runtime.compiled import kernel
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causaldash.compiled import Flags
+from causaldash.core.arrays import Flags
 from causaldash.network.thresholds import Thresholds
 from causaldash.network.transitions import Network
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from causaldash.compiled import Ints, kernel
+from causaldash.core.arrays import Ints
 from causaldash.network.groups import Groups, number_groups
 from causaldash.network.transitions import Network
+from causaldash.runtime.compiled import kernel
 
 
 def find_regimes(network: Network, min_frequency: int) -> Groups:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from causaldash.compiled import Floats
+from causaldash.core.arrays import Floats
 from causaldash.network.communities import find_communities
 from causaldash.network.groups import Groups
 from causaldash.network.noise import NoiseClusters, find_noise_clusters

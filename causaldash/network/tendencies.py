@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from causaldash.compiled import Floats
+from causaldash.core.arrays import Floats
 from causaldash.network.transitions import Network
 
 

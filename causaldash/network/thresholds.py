@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from causaldash.options import Options
+from causaldash.core.options import Options
 
 
 class Thresholds(Options):

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from causaldash.compiled import Codes, Ints, kernel
+from causaldash.core.arrays import Codes, Ints
+from causaldash.runtime.compiled import kernel
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from causaldash.compiled import Flags
-from causaldash.errors import InputError, Notice, Remedy
+from causaldash.core.arrays import Flags
+from causaldash.core.errors import InputError, Notice, Remedy
 from causaldash.prices.sampling import sampling_remedies
 from causaldash.prices.tables import spell_date
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from causaldash.errors import InputError
-from causaldash.locations import shipped
+from causaldash.core.errors import InputError
+from causaldash.runtime.locations import shipped
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 
 
 def lead_lag(returns: pd.DataFrame, source: str, target: str, max_lag: int = 10) -> pd.Series:

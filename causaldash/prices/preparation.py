@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from causaldash.compiled import Flags, Floats
-from causaldash.errors import InputError, Notice, Remedy
-from causaldash.options import Options
+from causaldash.core.arrays import Flags, Floats
+from causaldash.core.errors import InputError, Notice, Remedy
+from causaldash.core.options import Options
 from causaldash.prices.coverage import coverage_table, no_overlap, shortened_sample
 from causaldash.prices.sampling import before_joining, check_one_clock, sample
 from causaldash.prices.tables import as_numbers, in_date_order, spell_date

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from causaldash.compiled import Floats
-from causaldash.phrases import listed
+from causaldash.core.arrays import Floats
+from causaldash.core.phrases import listed
 from causaldash.prices.tables import as_numbers, spell_date
 from causaldash.prices.transforms import looks_like_returns
 

@@ -5,8 +5,9 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from causaldash.compiled import Floats, inlined, kernel
-from causaldash.errors import InputError
+from causaldash.core.arrays import Floats
+from causaldash.core.errors import InputError
+from causaldash.runtime.compiled import inlined, kernel
 
 STRONGEST_COUPLING = 1.5
 _SAMPLES, _TRANSIENT = 20_000, 1000

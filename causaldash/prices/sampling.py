@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from causaldash.compiled import Flags
-from causaldash.errors import InputError, Remedy
+from causaldash.core.arrays import Flags
+from causaldash.core.errors import InputError, Remedy
 
 _PERIODS = {"daily": "D", "weekly": "W", "monthly": "M"}
 # Holidays part a few periods; past this, the series date their periods differently.

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from causaldash.compiled import Floats
-from causaldash.execution import run_tasks, worker_count
+from causaldash.core.arrays import Floats
 from causaldash.prices.preparation import Prepared
+from causaldash.runtime.execution import run_tasks, worker_count
 
 # The candidate lags grow with the length, and time with rows × lags².
 _MOST_VALUES = 20_000

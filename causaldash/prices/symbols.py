@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.prices.reading import read_file
 
 Service = Literal["fred", "yahoo"]

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from causaldash.compiled import Floats
-from causaldash.errors import InputError
+from causaldash.core.arrays import Floats
+from causaldash.core.errors import InputError
 
 
 def as_numbers(table: pd.DataFrame) -> Floats:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from causaldash.compiled import Floats
+from causaldash.core.arrays import Floats
 
 Transform = Literal["auto", "log-return", "return", "difference", "none"]
 TRANSFORM_LABELS = {

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import diskcache
 import psutil
 
-from causaldash.database import Database
-from causaldash.execution import worker_count
+from causaldash.runtime.database import Database
+from causaldash.runtime.execution import worker_count
 
 Json = dict[str, Any]
 

@@ -21,7 +21,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc
 from dash.development.base_component import Component
 from pydantic import ValidationError
 
-from causaldash.database import StorageError
+from causaldash.runtime.database import StorageError
 from causaldash.server.board import Json
 from causaldash.server.manager import JobManager, Kind, Ticket
 

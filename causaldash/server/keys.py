@@ -3,7 +3,7 @@
 import secrets
 from contextlib import suppress
 
-from causaldash.locations import private_folder
+from causaldash.runtime.locations import private_folder
 
 
 def stored_secret(name: str) -> str:

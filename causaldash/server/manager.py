@@ -16,8 +16,8 @@ import psutil
 from dash.background_callback.managers import BaseBackgroundCallbackManager
 from pydantic import BaseModel, Field, ValidationError
 
-from causaldash.database import StorageError
-from causaldash.locations import private_folder
+from causaldash.runtime.database import StorageError
+from causaldash.runtime.locations import private_folder
 from causaldash.server.board import DISK_FULL, Board, Host, Job, Json, fault
 from causaldash.server.keys import stored_secret
 

@@ -20,9 +20,9 @@ from typing import cast
 
 import psutil
 
-from causaldash.cache import shared_cache
-from causaldash.errors import InputError
-from causaldash.execution import Progress, running
+from causaldash.core.errors import InputError
+from causaldash.runtime.cache import shared_cache
+from causaldash.runtime.execution import Progress, running
 from causaldash.server.board import DISK_FULL, Json, fault
 
 _SECONDS_BETWEEN_REPORTS = 0.1
@@ -40,7 +40,7 @@ def load(works: tuple[str, ...], warm_up: bool) -> None:
             importlib.import_module("distributed")
     if warm_up:
         with running(threads=1):  # A process that forks must have no threads.
-            pkgutil.resolve_name("causaldash.warmup:warm_up")()
+            pkgutil.resolve_name("causaldash.dashboard.warmup:warm_up")()
     gc.freeze()  # Or a job's first collection would copy every page that it shares with the supervisor.
 
 

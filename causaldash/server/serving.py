@@ -1,4 +1,4 @@
-"""Start the dashboard: with waitress, or as a WSGI application for another server."""
+"""Listen on a port, and serve an app there with waitress."""
 
 import errno
 import logging
@@ -7,33 +7,14 @@ import signal
 import socket
 import threading
 import webbrowser
-from contextlib import suppress
 from urllib.parse import quote
 
-import flask
 import waitress
 from dash import Dash
 
-from causaldash.compile_notice import announcing_compilation
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.server.access import LARGEST_REQUEST, access_token, is_loopback, protect
 from causaldash.server.jobs import job_manager
-
-
-def serve(host: str = "127.0.0.1", port: int = 8050, browser: bool = True) -> None:
-    """Serve the dashboard until Ctrl-C or SIGTERM."""
-    with listen(host, port) as listener, suppress(KeyboardInterrupt):
-        _say("Starting causaldash...")
-        serve_app(_dashboard(), listener, browser)
-
-
-def wsgi_application() -> flask.Flask:
-    """The dashboard for gunicorn and the like, which do not tell it what address they listen on."""
-    server = _dashboard().server
-    protect(server)
-    if not os.environ.get("CAUSALDASH_TOKEN"):
-        _say(f"Visitors from other machines need this access token: {access_token()}")
-    return server
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -74,7 +55,7 @@ def serve_app(app: Dash, listener: socket.socket, browser: bool = False) -> None
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         job_manager(app).start()
-        _say(f"causaldash is running at {shown}\nPress Ctrl-C to stop it.")
+        say(f"causaldash is running at {shown}\nPress Ctrl-C to stop it.")
         if browser:
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
         server.run()
@@ -82,14 +63,5 @@ def serve_app(app: Dash, listener: socket.socket, browser: bool = False) -> None
         job_manager(app).stop()
 
 
-def _dashboard() -> Dash:
-    from causaldash.dashboard.app import create_app
-    from causaldash.warmup import warm_up
-
-    with announcing_compilation():
-        warm_up()
-    return create_app()
-
-
-def _say(text: str) -> None:
+def say(text: str) -> None:
     print(text, flush=True)

@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from causaldash.database import StorageError
+from causaldash.runtime.database import StorageError
 from causaldash.server import runner
 from causaldash.server.board import Board, Job, Json, fault
 

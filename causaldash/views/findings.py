@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from causaldash.evidence.chance import ChanceCheck
-from causaldash.result import Result
-from causaldash.views.finding_words import Words, percent
-from causaldash.views.words import Pair, is_test, pattern_brief
+from causaldash.pipeline.result import Result
+from causaldash.views.words.terms import Pair, is_test, pattern_brief
+from causaldash.views.words.vocabulary import Words, percent
 
 _MOST_LINK_SENTENCES = 3
 _MOST_SENTENCES = 5

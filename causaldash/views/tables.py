@@ -8,9 +8,9 @@ import pandas as pd
 
 from causaldash.network.communities import community_flow
 from causaldash.network.hurst import hurst_exponents
-from causaldash.result import Result
-from causaldash.views.selection import groups_of
-from causaldash.views.words import pattern_label
+from causaldash.pipeline.result import Result
+from causaldash.views.graph.selection import groups_of
+from causaldash.views.words.terms import pattern_label
 
 _MOST_NAMED_LINKS = 12
 

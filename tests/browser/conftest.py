@@ -2,8 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from benchmarks.browser import Dashboard
-from benchmarks.servers import DASHBOARD, serving
+from tests.support.browser import Dashboard
+from tests.support.servers import DASHBOARD, serving
 
 
 @pytest.fixture(scope="session")

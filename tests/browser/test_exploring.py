@@ -2,7 +2,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import causaldash as cd
-from causaldash.views.style import GREY, group_colour
+from causaldash.views.figures.style import GREY, group_colour
 
 RESULT = cd.analyze(cd.example("markets"), window=60)
 NODES = RESULT.nodes

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import causaldash as cd
-from benchmarks.panels import as_prices, garch_returns, with_lead
+from tests.support.panels import as_prices, garch_returns, with_lead
 
 LAYOUTS = Path(__file__).parent.parent / "prices" / "layouts"
 

@@ -7,9 +7,9 @@ import networkx as nx
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.servers import DASHBOARD, serving, under_gunicorn
 from causaldash.dashboard.state import Tab
-from causaldash.locations import shipped
+from causaldash.runtime.locations import shipped
+from tests.support.servers import DASHBOARD, serving, under_gunicorn
 
 
 def test_saving_settings_reruns_in_the_command_line_in_python_and_in_the_page(app, tmp_path):

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 import causaldash as cd
-from causaldash.views.placement import MOST_NODES
+from causaldash.views.graph.placement import MOST_NODES
 
 MARKETS = cd.example("markets")
 

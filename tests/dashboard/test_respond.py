@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 import causaldash as cd
-from benchmarks.panels import as_prices, garch_returns
 from causaldash.dashboard import uploading
 from causaldash.dashboard.state import Tab, View
 from causaldash.dashboard.tasks import run_job
-from causaldash.locations import private_folder
 from causaldash.methods import available_methods
-from causaldash.views.colouring import COLOURING_LABELS
+from causaldash.runtime.locations import private_folder
+from causaldash.views.graph.colouring import COLOURING_LABELS
+from tests.support.panels import as_prices, garch_returns
 
 PRICES = as_prices(garch_returns(3, 400, seed=0))
 FEW_DRAWS = {"chance": {"draws": 19}}

@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 import causaldash as cd
-from benchmarks.panels import garch_returns, with_lead
 from causaldash.evidence.chance import chance_seconds, surrogate_result
-from causaldash.evidence.options import ChanceOptions
-from causaldash.locations import shipped
 from causaldash.methods import available_methods
 from causaldash.network.hurst import hurst_exponents
+from causaldash.pipeline.chance_options import ChanceOptions
+from causaldash.runtime.locations import shipped
+from tests.support.panels import garch_returns, with_lead
 
 DRAWS = 39
 

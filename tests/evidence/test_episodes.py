@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import causaldash as cd
-from benchmarks.panels import garch_returns, with_lead
 from causaldash.evidence.episodes import episode_table, runs
+from tests.support.panels import garch_returns, with_lead
 
 
 def naive_reach(on, patience):

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import causaldash as cd
-from benchmarks.panels import garch_returns
 from causaldash.evidence.forecast import forecast_skill, now_and_next
+from tests.support.panels import garch_returns
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import causaldash as cd
-from benchmarks.panels import garch_returns
 from causaldash.evidence.chance import surrogate_result
-from causaldash.evidence.options import ChanceOptions
 from causaldash.evidence.sensitivity import scan_seconds, scan_thresholds, scan_windows, window_ladder
+from causaldash.pipeline.chance_options import ChanceOptions
+from tests.support.panels import garch_returns
 
 
 @pytest.fixture(scope="module")

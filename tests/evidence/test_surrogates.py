@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from statsmodels.tsa.ar_model import ar_select_order
 
-from benchmarks.panels import as_prices, garch_returns, with_lead
 from causaldash.evidence.surrogates import Surrogates
+from tests.support.panels import as_prices, garch_returns, with_lead
 
 NULLS = ["no-lead", "joint-shuffle", "shuffle"]
 

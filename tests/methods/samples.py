@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from benchmarks.panels import garch_returns
+from tests.support.panels import garch_returns
 
 KINDS = ["plain", "ticks", "few values", "zeros", "constant stretch", "copies", "outlier", "trend"]
 

@@ -3,9 +3,9 @@ import pytest
 from scipy import integrate, spatial, special
 
 import causaldash as cd
-from benchmarks.panels import garch_returns
 from causaldash.methods.embedding import HISTORY, dependence, suggest_embedding
 from tests.methods.samples import awkward
+from tests.support.panels import garch_returns
 
 FLOWS = {
     "Lorenz": (lambda x, y, z: [10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z], 0.01),

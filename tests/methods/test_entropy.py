@@ -3,10 +3,10 @@ import pyinform
 import pytest
 
 import causaldash as cd
-from benchmarks.panels import as_prices, garch_returns
-from causaldash.measurement import measure_values
+from causaldash.methods.measurement import measure_values
 from tests.methods import naive_entropy
 from tests.methods.samples import KINDS, awkward, by_window, sine_pair
+from tests.support.panels import as_prices, garch_returns
 
 
 def answers_of(table, window, step=1):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import causaldash as cd
-from causaldash.measurement import measure_values
+from causaldash.methods.measurement import measure_values
 from tests.methods.samples import KINDS, awkward
 
 WINDOW = 100

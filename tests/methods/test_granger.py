@@ -8,9 +8,9 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.tsa.stattools import grangercausalitytests
 
 import causaldash as cd
-from benchmarks.panels import garch_returns, with_lead
 from causaldash.methods.chi_square import chi_square_tails
 from tests.methods.naive_granger import naive_p_value
+from tests.support.panels import garch_returns, with_lead
 
 methods = st.builds(
     cd.Granger,

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import causaldash as cd
-from benchmarks.panels import garch_returns
-from causaldash.methods import pattern_whole
 from causaldash.methods.pattern import half_states
+from causaldash.methods.pattern import whole as pattern_whole
 from tests.methods import naive_pattern
 from tests.methods.samples import KINDS, awkward, by_window
+from tests.support.panels import garch_returns
 
 
 def counts_of(measurement):

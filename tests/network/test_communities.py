@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import causaldash as cd
-from benchmarks.panels import garch_returns
 from causaldash.network.communities import community_flow, find_communities
 from causaldash.network.transitions import build_network
+from tests.support.panels import garch_returns
 
 
 def network_of(symbols):

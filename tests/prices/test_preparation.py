@@ -4,9 +4,9 @@ import pytest
 from statsmodels.tsa.stattools import adfuller
 
 import causaldash as cd
-from benchmarks.panels import as_prices, garch_returns
 from causaldash.prices.preparation import Preparation, prepare
 from causaldash.prices.stationarity import stationarity_table
+from tests.support.panels import as_prices, garch_returns
 
 
 @pytest.fixture

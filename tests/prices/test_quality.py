@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.panels import as_prices, garch_returns, with_lead
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.prices.lead_lag import lead_lag
 from causaldash.prices.quality import inspect_prices
 from causaldash.prices.reading import read_prices
+from tests.support.panels import as_prices, garch_returns, with_lead
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -10,9 +10,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
+from causaldash.core.spreadsheet import as_text, unguarded
 from causaldash.prices.reading import ReadOptions, clean_csv, limits, read_file, read_prices, unpack
-from causaldash.spreadsheet import as_text, unguarded
 
 pytestmark = pytest.mark.filterwarnings("error")
 

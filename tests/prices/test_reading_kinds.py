@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.prices.reading import ReadOptions, read_file
 
 pytestmark = pytest.mark.filterwarnings("error")

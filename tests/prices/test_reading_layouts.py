@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.prices.reading import ReadOptions, clean_csv, read_file, read_prices
 
 LAYOUTS = Path(__file__).parent / "layouts"

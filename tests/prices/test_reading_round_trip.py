@@ -9,7 +9,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.prices.reading import clean_csv, read_file
 
 NAMES = ["Brent", "WTI oil", "S&P 500", "^GSPC", "BRK-B", "Gold, spot", "EUR/USD", "Öl", "7203.T"]

@@ -11,7 +11,7 @@ import pytest
 import yfinance
 from curl_cffi import requests
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.prices import symbols
 from causaldash.prices.symbols import READY_LISTS, fetch_prices
 

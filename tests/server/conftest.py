@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks.servers import serving
-from benchmarks.toy import TOY
+from tests.support.servers import serving
+from tests.support.toy import TOY
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 import psutil
 
-from benchmarks.servers import until
+from tests.support.servers import until
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import os
 import time
 
-from causaldash.errors import InputError, Remedy
+from causaldash.core.errors import InputError, Remedy
 
 
 def nap(number):

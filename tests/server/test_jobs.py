@@ -8,12 +8,12 @@ import psutil
 import pytest
 from dash import Dash
 
-from benchmarks.load import run_load
-from benchmarks.servers import serving, until
-from benchmarks.toy import TOY, TOY_UNDER_GUNICORN, Tab
-from causaldash.cache import shared_cache
+from causaldash.runtime.cache import shared_cache
 from causaldash.server.jobs import register_job
 from tests.server.faults import ends, job_process
+from tests.support.load import run_load
+from tests.support.servers import serving, until
+from tests.support.toy import TOY, TOY_UNDER_GUNICORN, Tab
 
 
 def start_long_job(url, tmp_path, name="main"):

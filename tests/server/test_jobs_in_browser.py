@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.servers import serving
-from benchmarks.toy import TOY, Tab
 from tests.server.faults import ends, job_process
+from tests.support.servers import serving
+from tests.support.toy import TOY, Tab
 
 
 @pytest.fixture

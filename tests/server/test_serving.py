@@ -5,8 +5,9 @@ import numba
 import pytest
 from dash import Dash, html
 
-from causaldash.compile_notice import announcing_compilation
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
+from causaldash.dashboard import start
+from causaldash.runtime.compile_notice import announcing_compilation
 from causaldash.server import serving
 from causaldash.server.access import access_token
 
@@ -15,12 +16,12 @@ def test_a_port_in_use_gives_a_message_at_once():
     with serving.listen("127.0.0.1", 0) as other:
         port = other.getsockname()[1]
         with pytest.raises(InputError, match=f"Port {port} is in use.*--port {port + 1}"):
-            serving.serve(port=port, browser=False)
+            start.serve(port=port, browser=False)
 
 
 def test_a_port_that_cannot_exist_gives_a_message():
     with pytest.raises(InputError, match="Choose another --host or --port"):
-        serving.serve(port=70_000, browser=False)
+        start.serve(port=70_000, browser=False)
 
 
 @pytest.mark.parametrize(

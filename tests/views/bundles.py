@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 import causaldash as cd
-from benchmarks.panels import as_prices, garch_returns, with_lead
 from causaldash.views.exports import Bundle
+from tests.support.panels import as_prices, garch_returns, with_lead
 
 NAMES = ["=1+2", "<b>x</b>", "$x$", "原油"]
 EVENT = "</script><i>$y$"

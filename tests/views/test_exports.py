@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 import causaldash as cd
-from causaldash.views.colouring import paint
 from causaldash.views.exports import EXPORTS, workbook
 from causaldash.views.exports.sheets import links_by_window
-from causaldash.views.style import GREEN
+from causaldash.views.figures.style import GREEN
+from causaldash.views.graph.colouring import paint
 from tests.views.bundles import EVENT, NAMES, SHAPES, UPLOAD_KEY, awkward, bundle_of, prices
 
 

@@ -7,22 +7,20 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 import causaldash as cd
-from benchmarks.panels import as_prices, garch_returns, with_lead
 from causaldash.evidence.sensitivity import scan_windows
-from causaldash.views import (
-    chance_figures,
-    data_figures,
-    link_figures,
-    sensitivity_figures,
-    structure_figures,
-)
-from causaldash.views.comparison import agreement_figure, agreement_table, differing_settings, overlap
-from causaldash.views.graph import draw
-from causaldash.views.graph_figure import graph_figure
-from causaldash.views.notices import notices
-from causaldash.views.placement import place_nodes
-from causaldash.views.time_axis import TimeAxis
-from causaldash.views.timeline import timeline_figure
+from causaldash.views.figures import chance as chance_figures
+from causaldash.views.figures import data as data_figures
+from causaldash.views.figures import links as link_figures
+from causaldash.views.figures import sensitivity as sensitivity_figures
+from causaldash.views.figures import structure as structure_figures
+from causaldash.views.figures.comparison import agreement_figure, agreement_table, differing_settings, overlap
+from causaldash.views.figures.time_axis import TimeAxis
+from causaldash.views.figures.timeline import timeline_figure
+from causaldash.views.graph.drawing import draw
+from causaldash.views.graph.figure import graph_figure
+from causaldash.views.graph.placement import place_nodes
+from causaldash.views.words.notices import notices
+from tests.support.panels import as_prices, garch_returns, with_lead
 
 MARKETS = cd.analyze(cd.example("markets"), window=60)
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import causaldash as cd
-from benchmarks.panels import as_prices, garch_returns, with_lead
 from causaldash.evidence.forecast import forecast_skill
 from causaldash.views.findings import findings, skill_in_words
+from tests.support.panels import as_prices, garch_returns, with_lead
 
 
 def analyze(returns, method=None, window=60):

@@ -4,8 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 import causaldash as cd
-from causaldash.views.exports import EXPORTS, account
+from causaldash.views.exports import EXPORTS
 from causaldash.views.findings import findings
+from causaldash.views.words import account
 from tests.views.bundles import EVENT, SHAPES, awkward, prices
 
 

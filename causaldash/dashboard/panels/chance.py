@@ -10,13 +10,20 @@ from causaldash.dashboard.controls import control
 from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.widgets import awaiting, box, button, card, plot, sends, table, verdict
 from causaldash.evidence.chance import ChanceCheck
-from causaldash.evidence.options import ChanceOptions
+from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.prices.tables import spell_date
-from causaldash.views.chance_figures import episode_figure, pair_shares
-from causaldash.views.graph import draw
-from causaldash.views.graph_figure import graph_figure
-from causaldash.views.link_figures import MOST_ROWS
-from causaldash.views.words import HEADLINES, link_name, pattern_brief, spell_number, spell_p, spell_range
+from causaldash.views.figures.chance import episode_figure, pair_shares
+from causaldash.views.figures.links import MOST_ROWS
+from causaldash.views.graph.drawing import draw
+from causaldash.views.graph.figure import graph_figure
+from causaldash.views.words.terms import (
+    HEADLINES,
+    link_name,
+    pattern_brief,
+    spell_number,
+    spell_p,
+    spell_range,
+)
 
 _LISTED = 10
 

@@ -16,13 +16,13 @@ from causaldash.dashboard.widgets import (
     table,
 )
 from causaldash.dashboard.work import Work
-from causaldash.result import Result
-from causaldash.views.comparison import agreement_figure, agreement_table, differing_settings, overlap
+from causaldash.pipeline.result import Result
+from causaldash.views.figures.comparison import agreement_figure, agreement_table, differing_settings, overlap
+from causaldash.views.figures.links import MOST_ROWS
 from causaldash.views.findings import findings
-from causaldash.views.graph import draw
-from causaldash.views.graph_figure import graph_figure
-from causaldash.views.link_figures import MOST_ROWS
-from causaldash.views.words import HEADLINES, link_name, spell_number
+from causaldash.views.graph.drawing import draw
+from causaldash.views.graph.figure import graph_figure
+from causaldash.views.words.terms import HEADLINES, link_name, spell_number
 
 
 def render(page: Page) -> list[Component]:

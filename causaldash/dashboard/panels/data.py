@@ -6,19 +6,19 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+from causaldash.core.errors import InputError, Remedy
+from causaldash.core.phrases import listed
 from causaldash.dashboard.controls import menu, number
 from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.panels import files
 from causaldash.dashboard.panels.links import pair_chooser
 from causaldash.dashboard.widgets import awaiting, box, card, message, plot, table
-from causaldash.errors import InputError, Remedy
-from causaldash.phrases import listed
 from causaldash.prices.preparation import Prepared
 from causaldash.prices.quality import Observation
 from causaldash.prices.tables import spell_date
 from causaldash.prices.transforms import TRANSFORM_LABELS
-from causaldash.views.data_figures import MOST_SERIES, correlation_figure, lead_lag_figure, series_figure
-from causaldash.views.words import spell_number, spell_p
+from causaldash.views.figures.data import MOST_SERIES, correlation_figure, lead_lag_figure, series_figure
+from causaldash.views.words.terms import spell_number, spell_p
 
 _MOST_ROWS = 60
 _STATIONARITY = {"steady": "Steady", "may wander": "May wander", "cannot be tested": "Cannot be tested"}

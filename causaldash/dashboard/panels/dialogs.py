@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.widgets import box, button, does, icon_button, problem, sends
 from causaldash.prices.symbols import READY_LISTS
-from causaldash.views.python_code import python_code
+from causaldash.views.words.python_code import python_code
 
 
 def _form(command: str, *fields: Component, submit: str) -> Component:

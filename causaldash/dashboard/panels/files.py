@@ -7,17 +7,17 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
+from causaldash.core.errors import InputError
+from causaldash.core.phrases import counted
 from causaldash.dashboard.controls import binding, chips, declared, labelled, menu
 from causaldash.dashboard.datasets import of_file
 from causaldash.dashboard.page import Page
 from causaldash.dashboard.widgets import box, button, card, does, icon, problem, sends
-from causaldash.errors import InputError
-from causaldash.phrases import counted
 from causaldash.prices.reading import Reading, ReadOptions
 from causaldash.prices.tables import spell_date
 from causaldash.server.access import visitor
-from causaldash.server.uploads import Upload, UploadStore
-from causaldash.views.style import shortened
+from causaldash.storage.uploads import Upload, UploadStore
+from causaldash.views.figures.style import shortened
 
 _MOST_RENAMED = 40
 _ORDERS = {"day-first": "Day first", "month-first": "Month first", "year-first": "Year first"}

@@ -10,7 +10,7 @@ from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.widgets import box, button, does, icon, icon_button, sends
 from causaldash.prices.examples import EXAMPLES
 from causaldash.server.access import visitor
-from causaldash.server.uploads import UploadStore
+from causaldash.storage.uploads import UploadStore
 from causaldash.views.exports import EXPORTS
 
 

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.panels.network import in_view
 from causaldash.dashboard.widgets import box, button, icon_button, sends
-from causaldash.views.stories import Choice, Story, now_story, pathways_story, tell
+from causaldash.views.words.stories import Choice, Story, now_story, pathways_story, tell
 
 
 def _story(page: Page) -> Story:

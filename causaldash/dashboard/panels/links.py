@@ -8,8 +8,8 @@ from dash.development.base_component import Component
 from causaldash.dashboard.controls import menu
 from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.widgets import awaiting, box, card, icon_button, plot, sends, table, verdict
-from causaldash.views.link_figures import MOST_ROWS, link_matrix, link_totals, links_by_date, pair_figure
-from causaldash.views.words import is_test, link_name, whole_sample_words
+from causaldash.views.figures.links import MOST_ROWS, link_matrix, link_totals, links_by_date, pair_figure
+from causaldash.views.words.terms import is_test, link_name, whole_sample_words
 
 
 def render(page: Page) -> list[Component]:

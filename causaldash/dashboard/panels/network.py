@@ -7,17 +7,17 @@ import numpy as np
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from causaldash.core.phrases import counted
 from causaldash.dashboard.controls import control, slider
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.state import View
 from causaldash.dashboard.widgets import PLOT_CONFIG, box, button, does, icon, icon_button, sends
-from causaldash.phrases import counted
-from causaldash.views.colouring import LegendEntry, paint
-from causaldash.views.diagram import diagram_shapes
-from causaldash.views.graph import arrow_colours, dot_description, graph_elements
-from causaldash.views.style import GREY, figure
-from causaldash.views.time_axis import TimeAxis
-from causaldash.views.timeline import timeline_figure
+from causaldash.views.figures.style import GREY, figure
+from causaldash.views.figures.time_axis import TimeAxis
+from causaldash.views.figures.timeline import timeline_figure
+from causaldash.views.graph.colouring import LegendEntry, paint
+from causaldash.views.graph.diagram import diagram_shapes
+from causaldash.views.graph.drawing import arrow_colours, dot_description, graph_elements
 
 _MOST_FRAMES = 10_000
 _MOST_NAMED_IN_LEGEND = 14

@@ -5,13 +5,13 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from causaldash.core.errors import InputError
+from causaldash.core.phrases import spell_duration
 from causaldash.dashboard.page import Page, Panel, Pending
 from causaldash.dashboard.widgets import awaiting, button, does, finding_list, message, problem, sends
-from causaldash.errors import InputError
-from causaldash.limits import spell_duration
 from causaldash.views.findings import findings
-from causaldash.views.notices import notices
-from causaldash.views.words import HEADLINES, spell_number, spell_range
+from causaldash.views.words.notices import notices
+from causaldash.views.words.terms import HEADLINES, spell_number, spell_range
 
 _SHOWN = (
     "nodes",

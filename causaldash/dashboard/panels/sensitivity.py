@@ -9,14 +9,14 @@ from causaldash.dashboard.panels.links import pair_chooser
 from causaldash.dashboard.widgets import awaiting, box, button, card, plot, sends, table
 from causaldash.methods.pattern import PatternCausality
 from causaldash.network.thresholds import Thresholds
-from causaldash.views.sensitivity_figures import (
+from causaldash.views.figures.sensitivity import (
     coupling_figure,
     threshold_figure,
     window_by_date,
     window_counts,
     window_ratios,
 )
-from causaldash.views.words import link_name
+from causaldash.views.words.terms import link_name
 
 
 def render(page: Page) -> list[Component]:

@@ -16,10 +16,10 @@ from causaldash.methods import available_methods
 from causaldash.methods.base import SignificanceTest
 from causaldash.network.focus import Focus
 from causaldash.network.thresholds import Thresholds
+from causaldash.pipeline.settings import Settings, Source
 from causaldash.presets import PRESETS
 from causaldash.prices.preparation import Preparation
-from causaldash.settings import Settings, Source
-from causaldash.views.words import link_name
+from causaldash.views.words.terms import link_name
 
 _THRESHOLD_RANGES = {
     "noise_max_alpha": (0, 8),

@@ -12,13 +12,13 @@ from causaldash.dashboard.controls import binding
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.state import View
 from causaldash.dashboard.widgets import button, card, plot, sends
+from causaldash.pipeline.result import Result
 from causaldash.prices.tables import spell_date
-from causaldash.result import Result
-from causaldash.views.structure_figures import flow_figure, hub_figure
-from causaldash.views.style import GROUP_COLOURS
+from causaldash.views.figures.structure import flow_figure, hub_figure
+from causaldash.views.figures.style import GROUP_COLOURS
+from causaldash.views.figures.timeline import timeline_figure
 from causaldash.views.tables import HEADINGS, TABLES
-from causaldash.views.timeline import timeline_figure
-from causaldash.views.words import has_short_states, pattern_name
+from causaldash.views.words.terms import has_short_states, pattern_name
 
 _MOST_ROWS = 5000
 _GROUP_COLUMNS = {"noise_cluster": "cluster", "regime": "regime", "community": "community"}

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.prices.reading import limits
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")

@@ -6,8 +6,8 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from causaldash.errors import InputError
-from causaldash.phrases import counted
+from causaldash.core.errors import InputError
+from causaldash.core.phrases import counted
 from causaldash.prices.reading import limits
 from causaldash.prices.reading.dating import Block, find_blocks, find_rows, read_moments
 from causaldash.prices.reading.grid import Positions, each_column

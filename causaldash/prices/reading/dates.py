@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from causaldash.errors import InputError, Remedy
+from causaldash.core.errors import InputError, Remedy
 from causaldash.prices.reading.options import DateOrder, ask
 from causaldash.prices.reading.vocabulary import fold
 

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from causaldash.errors import InputError, Remedy
-from causaldash.phrases import counted, listed
+from causaldash.core.errors import InputError, Remedy
+from causaldash.core.phrases import counted, listed
 from causaldash.prices.reading import vocabulary
 from causaldash.prices.reading.grid import Positions
 from causaldash.prices.reading.headings import Column, Kind

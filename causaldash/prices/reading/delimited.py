@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from causaldash.errors import InputError, Remedy
+from causaldash.core.errors import InputError, Remedy
 from causaldash.prices.reading import limits
 from causaldash.prices.reading.dates import looks_like_date
 from causaldash.prices.reading.grid import Grid, Positions, each_column

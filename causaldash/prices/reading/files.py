@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.prices.reading.archives import naming, unpack
 from causaldash.prices.reading.assembly import Assembly
 from causaldash.prices.reading.delimited import read_text

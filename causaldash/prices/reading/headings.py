@@ -8,7 +8,8 @@ from enum import Enum, auto
 
 import numpy as np
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
+from causaldash.core.spreadsheet import unguarded
 from causaldash.prices.reading import vocabulary
 from causaldash.prices.reading.moments import CLOCK
 from causaldash.prices.reading.outline import Outline
@@ -20,7 +21,6 @@ from causaldash.prices.reading.vocabulary import (
     ticker_rank,
     words,
 )
-from causaldash.spreadsheet import unguarded
 
 EXCEL_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _WORDED_NUMBER = re.compile(r"[^\w]*\d+[.,]\d+\D{1,12}|\D{1,4} \d+[.,]\d+")

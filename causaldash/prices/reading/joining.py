@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
+from causaldash.core.spreadsheet import as_text
 from causaldash.prices.reading import limits
 from causaldash.prices.reading.archives import naming, unpack
 from causaldash.prices.reading.assembly import outer_join
 from causaldash.prices.reading.files import Reading, read_file, series_name
 from causaldash.prices.reading.headings import distinct
 from causaldash.prices.reading.options import ReadOptions
-from causaldash.spreadsheet import as_text
 
 File = tuple[str | PathLike[str], dict[str, Any]]
 """A path, and the fields of ``ReadOptions`` for it."""

@@ -1,6 +1,6 @@
 """How much is read. Each limit is checked before the work that it bounds."""
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 
 MAX_BYTES = 200 * 2**20
 MAX_ROWS = 5_000_000

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from causaldash.errors import InputError, Remedy
-from causaldash.options import Options
-from causaldash.phrases import listed
+from causaldash.core.errors import InputError, Remedy
+from causaldash.core.options import Options
+from causaldash.core.phrases import listed
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
 DecimalMark = Literal[".", ","]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.prices.reading.dates import looks_like_date
 from causaldash.prices.reading.grid import Grid, Mask, Sample
 from causaldash.prices.reading.moments import Count, find_count

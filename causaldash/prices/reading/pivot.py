@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from causaldash.errors import Remedy
-from causaldash.phrases import counted
+from causaldash.core.errors import Remedy
+from causaldash.core.phrases import counted
 from causaldash.prices.reading import limits
 from causaldash.prices.reading.grid import Positions
 from causaldash.prices.reading.moments import Moments

@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 import pyarrow as pa
 
-from causaldash.errors import Remedy
+from causaldash.core.errors import Remedy
 from causaldash.prices.reading.headings import Column, Kind
 from causaldash.prices.reading.numbers import Values, evident_mark, parse_numbers
 from causaldash.prices.reading.options import ask, quoted

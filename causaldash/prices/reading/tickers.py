@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
+from causaldash.core.spreadsheet import unguarded
 from causaldash.prices.reading import limits
 from causaldash.prices.reading.grid import Grid, Positions
 from causaldash.prices.reading.headings import Column, Kind, distinct
 from causaldash.prices.reading.options import not_found
 from causaldash.prices.reading.vocabulary import fold, ticker_rank
-from causaldash.spreadsheet import unguarded
 
 # With more rows than this to a date, repeats are the layout and not a fault.
 _STACKED = 1.2

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
-from causaldash.errors import InputError, Remedy
-from causaldash.phrases import counted, listed
+from causaldash.core.errors import InputError, Remedy
+from causaldash.core.phrases import counted, listed
 from causaldash.prices.reading.grid import Grid, Positions
 from causaldash.prices.reading.headings import EXCEL_ERROR, Column, Kind
 from causaldash.prices.reading.numbers import (

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import python_calamine as calamine
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.prices.reading import limits
 from causaldash.prices.reading.archives import ZIP, reporting_damage
 from causaldash.prices.reading.grid import Grid

@@ -7,13 +7,13 @@ from typing import Literal
 
 import pandas as pd
 
-from causaldash.errors import InputError
+from causaldash.core.errors import InputError
 from causaldash.evidence.chance import ChanceCheck
-from causaldash.result import Result
-from causaldash.settings import Settings
-from causaldash.views.colouring import Colouring
-from causaldash.views.graph import Drawing, draw
-from causaldash.views.placement import Placement, place_nodes
+from causaldash.pipeline.result import Result
+from causaldash.pipeline.settings import Settings
+from causaldash.views.graph.colouring import Colouring
+from causaldash.views.graph.drawing import Drawing, draw
+from causaldash.views.graph.placement import Placement, place_nodes
 from causaldash.views.tables import TABLES
 
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from causaldash.compiled import Floats
-from causaldash.printable import printable
-from causaldash.views.colouring import paint
+from causaldash.core.arrays import Floats
+from causaldash.core.printable import printable
 from causaldash.views.exports.bundle import Bundle
-from causaldash.views.placement import node_radii
-from causaldash.views.words import pattern_name
+from causaldash.views.graph.colouring import paint
+from causaldash.views.graph.placement import node_radii
+from causaldash.views.words.terms import pattern_name
 
 if TYPE_CHECKING:
     import networkx

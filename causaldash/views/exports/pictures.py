@@ -1,8 +1,8 @@
 """The plots as PNG and SVG files."""
 
-from causaldash.views.exports.account import scope
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.exports.plots import PLOTS
+from causaldash.views.words.account import scope
 
 PICTURES = {"graph": "Graph", "timeline": "Timeline", "links-by-date": "Links by date", "pair": "One pair"}
 

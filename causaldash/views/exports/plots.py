@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from causaldash.views.chance_figures import pair_shares
-from causaldash.views.colouring import paint
 from causaldash.views.exports.bundle import Bundle
-from causaldash.views.graph_figure import graph_figure
-from causaldash.views.link_figures import MOST_ROWS, busiest_pair, link_matrix, links_by_date, pair_figure
-from causaldash.views.style import Figure
-from causaldash.views.timeline import timeline_figure
-from causaldash.views.words import has_short_states, is_test
+from causaldash.views.figures.chance import pair_shares
+from causaldash.views.figures.links import MOST_ROWS, busiest_pair, link_matrix, links_by_date, pair_figure
+from causaldash.views.figures.style import Figure
+from causaldash.views.figures.timeline import timeline_figure
+from causaldash.views.graph.colouring import paint
+from causaldash.views.graph.figure import graph_figure
+from causaldash.views.words.terms import has_short_states, is_test
 
 # The graph's dots are sized for a plot of this width.
 WIDTH = 840

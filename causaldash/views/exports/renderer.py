@@ -23,10 +23,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import blended_transform_factory, offset_copy
 
-from causaldash.compiled import Floats
-from causaldash.printable import printable
+from causaldash.core.arrays import Floats
+from causaldash.core.printable import printable
 from causaldash.views.exports.plots import WIDTH, Plot
-from causaldash.views.style import INK, Trace
+from causaldash.views.figures.style import INK, Trace
 
 _POINTS_PER_INCH = 72
 _PNG_SCALE = 2.5

@@ -11,19 +11,19 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from causaldash.core.phrases import listed
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.evidence.family import LEVEL
-from causaldash.phrases import listed
 from causaldash.prices.tables import spell_date
-from causaldash.views.colouring import COLOURING_LABELS, Colouring
-from causaldash.views.exports import account
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.exports.plots import PLOTS
 from causaldash.views.findings import findings
-from causaldash.views.notices import notices
-from causaldash.views.python_code import python_code
-from causaldash.views.settings_words import settings_in_words
-from causaldash.views.words import is_test, link_name, spell_number, spell_p
+from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
+from causaldash.views.words import account
+from causaldash.views.words.notices import notices
+from causaldash.views.words.python_code import python_code
+from causaldash.views.words.settings import settings_in_words
+from causaldash.views.words.terms import is_test, link_name, spell_number, spell_p
 
 _MOST_ROWS = 12
 _COLOURING_GUIDES = {

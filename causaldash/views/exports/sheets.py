@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from causaldash.compiled import Ints
-from causaldash.ranking import largest
-from causaldash.result import Result
+from causaldash.core.arrays import Ints
+from causaldash.core.ranking import largest
+from causaldash.pipeline.result import Result
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.tables import HEADINGS, TABLES, Heading
-from causaldash.views.words import BEYOND_CHANCE, link_name
+from causaldash.views.words.terms import BEYOND_CHANCE, link_name
 
 # About 80 MB of text. All pairs of 100 series over 5,000 days would be a gigabyte.
 MOST_LINK_CELLS = 10_000_000

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from causaldash.spreadsheet import as_text
+from causaldash.core.spreadsheet import as_text
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.exports.sheets import Sheet
 from causaldash.views.findings import findings

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 import xlsxwriter
 
-from causaldash.printable import printable
-from causaldash.views.exports import account
+from causaldash.core.printable import printable
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.exports.sheets import SHEETS, heading, links_by_window
+from causaldash.views.figures.style import ACCENT, INK
 from causaldash.views.findings import findings
-from causaldash.views.notices import notices
-from causaldash.views.settings_words import settings_in_words
-from causaldash.views.style import ACCENT, INK
 from causaldash.views.tables import Heading
-from causaldash.views.words import HEADLINES
+from causaldash.views.words import account
+from causaldash.views.words.notices import notices
+from causaldash.views.words.settings import settings_in_words
+from causaldash.views.words.terms import HEADLINES
 
 # A second or two to write, and well inside Excel's 1,048,576 rows.
 _MOST_CELLS = 250_000

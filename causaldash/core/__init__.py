@@ -1,0 +1,1 @@
+"""Errors, options, array types and safe text: what every other package uses."""

@@ -1,0 +1,56 @@
+"""The base of every group of options: validated, immutable, and declared once.
+
+A field's ``title``, ``description`` and bounds become its control and its command-line option.
+"""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from causaldash.core.errors import InputError
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def __init__(self, /, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise self._explain(error) from None
+
+    def changed(self, changes: dict[str, Any]) -> Self:
+        """A validated copy with ``changes`` merged in; nested dictionaries change nested options."""
+        return type(self)(**_merge(self.model_dump(), changes))
+
+    @classmethod
+    def _explain(cls, error: ValidationError) -> InputError:
+        problems = error.errors()
+        cause = problems[0].get("ctx", {}).get("error")
+        if isinstance(cause, InputError):
+            return cause
+        name = str(problems[0]["loc"][0]) if problems[0]["loc"] else ""
+        field = cls.model_fields.get(name)
+        if field is None:
+            return InputError(f'There is no option "{name}". Choose from: {", ".join(cls.model_fields)}.')
+        label = f"{field.title} ({name})" if field.title else name
+        if problems[0]["type"] == "missing":
+            return InputError(f"{label} is missing. Give it a value.")
+        # A union reports one problem for each of its members.
+        rules = dict.fromkeys(
+            problem["msg"].removeprefix("Input ") for problem in problems if problem["loc"][:1] == (name,)
+        )
+        return InputError(f"{label} cannot be {problems[0]['input']!r:.60}: it {', or '.join(rules)}.")
+
+
+def _merge(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(values)
+    for key, change in changes.items():
+        old = merged.get(key)
+        # A group under another name (another method, say) shares no options with the old one.
+        nested = isinstance(old, dict) and isinstance(change, dict)
+        if nested and change.get("name", merged[key].get("name")) == merged[key].get("name"):
+            merged[key] = _merge(merged[key], change)
+        else:
+            merged[key] = change
+    return merged

@@ -1,0 +1,36 @@
+"""Start the dashboard: with waitress, or as a WSGI application for another server."""
+
+import os
+from contextlib import suppress
+
+import flask
+from dash import Dash
+
+from causaldash.runtime.compile_notice import announcing_compilation
+from causaldash.server.access import access_token, protect
+from causaldash.server.serving import listen, say, serve_app
+
+
+def serve(host: str = "127.0.0.1", port: int = 8050, browser: bool = True) -> None:
+    """Serve the dashboard until Ctrl-C or SIGTERM."""
+    with listen(host, port) as listener, suppress(KeyboardInterrupt):
+        say("Starting causaldash...")
+        serve_app(_dashboard(), listener, browser)
+
+
+def wsgi_application() -> flask.Flask:
+    """The dashboard for gunicorn and the like, which do not tell it what address they listen on."""
+    server = _dashboard().server
+    protect(server)
+    if not os.environ.get("CAUSALDASH_TOKEN"):
+        say(f"Visitors from other machines need this access token: {access_token()}")
+    return server
+
+
+def _dashboard() -> Dash:
+    from causaldash.dashboard.app import create_app
+    from causaldash.dashboard.warmup import warm_up
+
+    with announcing_compilation():
+        warm_up()
+    return create_app()

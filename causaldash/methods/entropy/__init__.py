@@ -1,0 +1,80 @@
+"""Transfer entropy (Schreiber 2000) between series cut into low, middle and high thirds."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from causaldash.core.arrays import Floats
+from causaldash.core.errors import InputError, Remedy
+from causaldash.methods.base import SignificanceTest
+from causaldash.methods.chi_square import chi_square_tails
+from causaldash.methods.entropy.kernel import entropy_statistics
+from causaldash.methods.guards import still_pairs, whole_values
+
+_SHORTEST = 100
+_MOST_PERSISTENCE = 0.25
+"""Up to this persistence, false links stay under 7% at a nominal 5% in windows of 250."""
+_STANDARD_ERRORS = 4
+_LIKE_LEVELS = 0.7
+
+
+class TransferEntropy(SignificanceTest):
+    """Null hypothesis: given the target's third today, the source's says nothing of the target's next."""
+
+    name = "entropy"
+    title = "Transfer entropy"
+    description = (
+        "Does one series being low, middling or high today say where another will be next? "
+        "Shared turbulence counts too."
+    )
+    default_window = 250
+
+    def shortest_testable_window(self, series_count: int) -> int:
+        return _SHORTEST
+
+    def seconds_per_link(self, series_count: int, window: int) -> float:
+        return 4e-8 + 5e-11 * window + (1.6e-7 + 1e-10 * window) / (series_count - 1)
+
+    def step_cost(self, step: int) -> float:
+        return 0.3 + 0.7 * step
+
+    def test_block(self, values: Floats, window: int, step: int) -> tuple[Floats, dict[str, NDArray[Any]]]:
+        entropy, statistics, degrees = entropy_statistics(values, int(window), int(step))
+        p_values = np.where(degrees > 0, chi_square_tails(statistics, degrees), 1)
+        still = still_pairs(values, window, step)
+        p_values[still] = entropy[still] = np.nan
+        return p_values, {"entropy": entropy}
+
+    def whole_sample(self, returns: pd.DataFrame) -> pd.DataFrame:
+        whole_values(returns, self.title, _SHORTEST)
+        self.check(returns)
+        return super().whole_sample(returns)
+
+    def check(self, returns: pd.DataFrame) -> None:
+        """Thirds are too coarse to allow for a persistent past, and a related series then fills the gap."""
+        correlations = persistence(returns)
+        worst = int(np.argmax(np.abs(correlations)))
+        # A short sample can pass the cut-off by chance, and its short windows tolerate more.
+        if abs(correlations[worst]) <= max(_MOST_PERSISTENCE, _STANDARD_ERRORS / np.sqrt(len(returns))):
+            return
+        advice = "Use Granger, which allows for that."
+        remedies = [Remedy("Use Granger", {"method": {"name": "granger"}, "window": None})]
+        if correlations[worst] > _LIKE_LEVELS:
+            advice = "Test on changes, such as log returns, not on levels."
+            positive = bool((returns > 0).all(axis=None))
+            label, transform = ("log returns", "log-return") if positive else ("differences", "difference")
+            changes = {"preparation": {"transform": transform, "transforms": None}}
+            remedies.insert(0, Remedy(f"Use {label}", changes))
+        raise InputError(
+            f'Each value of "{returns.columns[worst]}" depends too much on the one before (correlation '
+            f"{correlations[worst]:.2f}), so transfer entropy would show links that are not there. {advice}",
+            remedies,
+        )
+
+
+def persistence(returns: pd.DataFrame) -> Floats:
+    """Each series' correlation with itself a day earlier. Ranks keep an outlier from hiding or faking it."""
+    ranks = returns.rank().to_numpy().T - (len(returns) + 1) / 2
+    return (ranks[:, 1:] * ranks[:, :-1]).sum(axis=1) / np.maximum((ranks**2).sum(axis=1), 1)

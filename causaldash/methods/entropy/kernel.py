@@ -1,0 +1,138 @@
+"""Transfer entropy between series cut into thirds. Each third is a set of bits, so counting is quick."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from causaldash.core.arrays import Floats, Ints
+from causaldash.methods.lanes import WIDTH, bits, count_bits, load
+from causaldash.runtime.compiled import inlined, kernel
+
+_WORD = 64
+
+
+def entropy_statistics(values: Floats, window: int, step: int) -> tuple[Floats, Floats, NDArray[np.uint8]]:
+    """The entropy in nats, Pearson's statistic and its degrees of freedom, each (windows, pairs)."""
+    from scipy import ndimage
+
+    series_count, length = values.shape
+    windows = (length - window) // step + 1
+    centres = window // 2 + step * np.arange(windows)
+    ranks = [-(-thirds * window // 3) - 1 for thirds in (1, 2)]
+    cuts = np.array(
+        [[ndimage.rank_filter(series, rank, window)[centres] for rank in ranks] for series in values]
+    )
+    padded = np.zeros((series_count, length + _WORD))
+    padded[:, :length] = values
+    counts = np.arange(1.0, window)
+    # An empty cell, row or column adds nothing to any sum.
+    n_log_n, inverse = np.append(0, counts * np.log(counts)), np.append(0, 1 / counts)
+    entropy, statistics = np.empty((2, windows, series_count * (series_count - 1)))
+    degrees = np.empty(entropy.shape, np.uint8)
+    _fill(padded, cuts, window, step, n_log_n, inverse, entropy, statistics, degrees)
+    return entropy, statistics, degrees
+
+
+@kernel
+def _fill(
+    values: Floats,
+    cuts: Floats,
+    window: int,
+    step: int,
+    n_log_n: Floats,
+    inverse: Floats,
+    entropy: Floats,
+    statistics: Floats,
+    degrees: NDArray[np.uint8],
+) -> None:
+    series_count, words = len(values), -(-window // _WORD)
+    thirds = np.zeros((series_count, 3, words + 1), np.int64)
+    moves, move_counts = np.empty((3, 3, words), np.int64), np.empty((3, 3), np.int64)
+    for number in range(len(entropy)):
+        for series in range(series_count):
+            low_cut, high_cut = cuts[series, 0, number], cuts[series, 1, number]
+            _mark_thirds(values, series, number * step, window, low_cut, high_cut, thirds)
+        for target in range(series_count):
+            _mark_moves(thirds, target, moves, move_counts)
+            for source in range(series_count):
+                if source != target:
+                    information, statistic, freedom = _tables(
+                        thirds, source, moves, move_counts, n_log_n, inverse
+                    )
+                    pair = source * (series_count - 1) + target - (target > source)
+                    entropy[number, pair] = max(information, 0.0) / (window - 1)
+                    statistics[number, pair], degrees[number, pair] = max(statistic, 0.0), freedom
+
+
+@inlined
+def _mark_thirds(
+    values: Floats, series: int, start: int, window: int, low_cut: float, high_cut: float, thirds: Ints
+) -> None:
+    for word in range(thirds.shape[2] - 1):
+        low, not_high = 0, 0
+        for bit in range(0, _WORD, WIDTH):
+            chunk = load(values, (series, start + word * _WORD + bit))
+            low |= bits(chunk <= low_cut) << bit
+            not_high |= bits(chunk <= high_cut) << bit
+        left = window - word * _WORD
+        inside = -1 if left >= _WORD else ~(-1 << left)
+        thirds[series, 0, word] = inside & low
+        thirds[series, 1, word] = inside & not_high & ~low
+        thirds[series, 2, word] = inside & ~not_high
+
+
+@inlined
+def _mark_moves(thirds: Ints, target: int, moves: Ints, counts: Ints) -> None:
+    """The days on which the target goes from each third to each third."""
+    for today in range(3):
+        for tomorrow in range(3):
+            count = 0
+            for word in range(moves.shape[2]):
+                later = thirds[target, tomorrow, word] >> 1 & ~(-1 << _WORD - 1)
+                later |= thirds[target, tomorrow, word + 1] << _WORD - 1
+                moves[today, tomorrow, word] = thirds[target, today, word] & later
+                count += count_bits(moves[today, tomorrow, word])
+            counts[today, tomorrow] = count
+
+
+@inlined
+def _split(
+    thirds: Ints, source: int, moves: Ints, today: int, tomorrow: int, total: int
+) -> tuple[int, int, int]:
+    """How many days of one move find the source in each third."""
+    low, high = 0, 0
+    for word in range(moves.shape[2]):
+        low += count_bits(moves[today, tomorrow, word] & thirds[source, 0, word])
+        high += count_bits(moves[today, tomorrow, word] & thirds[source, 2, word])
+    return low, total - low - high, high
+
+
+@inlined
+def _tables(
+    thirds: Ints, source: int, moves: Ints, move_counts: Ints, n_log_n: Floats, inverse: Floats
+) -> tuple[float, float, int]:
+    """Sum over today's third the 3 × 3 tables of the source's third against the target's next."""
+    information, statistic, freedom = 0.0, 0.0, 0
+    for today in range(3):
+        columns = move_counts[today, 0], move_counts[today, 1], move_counts[today, 2]
+        cells = (
+            _split(thirds, source, moves, today, 0, columns[0]),
+            _split(thirds, source, moves, today, 1, columns[1]),
+            _split(thirds, source, moves, today, 2, columns[2]),
+        )
+        total, concentration, filled_rows, filled_columns = 0, 0.0, 0, 0
+        for third in range(3):
+            row, squares = 0, 0.0
+            for tomorrow in range(3):
+                cell = cells[tomorrow][third]
+                row += cell
+                squares += cell * cell * inverse[np.uint64(columns[tomorrow])]
+                information += n_log_n[np.uint64(cell)]
+            total += row
+            concentration += squares * inverse[np.uint64(row)]
+            information -= n_log_n[np.uint64(row)] + n_log_n[np.uint64(columns[third])]
+            filled_rows += row > 0
+            filled_columns += columns[third] > 0
+        information += n_log_n[np.uint64(total)]
+        statistic += total * (concentration - 1)
+        freedom += max(filled_rows - 1, 0) * (filled_columns - 1)
+    return information, statistic, freedom

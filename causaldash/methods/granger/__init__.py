@@ -1,0 +1,89 @@
+"""Granger causality: does the source's past improve a linear forecast of the target?"""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+from scipy import special
+
+from causaldash.core.arrays import Floats
+from causaldash.methods.base import SignificanceTest
+from causaldash.methods.chi_square import chi_square_tails
+from causaldash.methods.granger.kernel import Design, granger_statistics
+
+_LONGEST_LAG = 30
+
+
+class Granger(SignificanceTest):
+    """Null hypothesis: given the target's own past, the source's past adds nothing to a linear forecast."""
+
+    name = "granger"
+    title = "Granger"
+    description = "Does one series' recent past improve a straight-line forecast of another?"
+    default_window = 30
+
+    lag: Literal["own", "bic"] | Annotated[int, Field(ge=1, le=_LONGEST_LAG)] = Field(
+        "own",
+        title="Steps looked back",
+        description="Fix it if the lead-lag profile shows a slower lead.",
+        json_schema_extra={
+            "labels": {"own": "As the target's own past needs", "bic": "Best fit (more false links)"}
+        },
+    )
+    max_lag: int = Field(
+        3,
+        ge=1,
+        le=_LONGEST_LAG,
+        title="Most steps to choose from",
+        description="Applies when the steps are not fixed.",
+    )
+    test: Literal["robust", "f"] = Field(
+        "robust",
+        title="Test",
+        description="The robust test stays honest when volatility changes.",
+        json_schema_extra={"labels": {"robust": "Robust score test", "f": "Classic F test"}},
+    )
+    conditional: bool = Field(
+        False,
+        title="Allow for the other series",
+        description="Hides links that only pass through, or come from, a third series.",
+    )
+    extra_lags: int = Field(
+        0,
+        ge=0,
+        le=3,
+        title="Untested extra steps",
+        description="Set 1 when you test price levels, not returns (Toda-Yamamoto).",
+    )
+
+    @property
+    def _longest_lag(self) -> int:
+        return self.lag if isinstance(self.lag, int) else self.max_lag
+
+    def shortest_testable_window(self, series_count: int) -> int:
+        reach = self._longest_lag + self.extra_lags
+        # The lags use up rows, and the largest regression must leave one degree of freedom.
+        return reach + reach * (series_count if self.conditional else 2) + 2
+
+    def seconds_per_link(self, series_count: int, window: int) -> float:
+        tested = self.lag if isinstance(self.lag, int) else self.max_lag if self.lag == "bic" else 1.3
+        columns = (tested + self.extra_lags) * (series_count if self.conditional else 2)
+        return 6e-8 * (1 if self.test == "robust" else 4) + 1e-10 * window * columns * (columns + 4)
+
+    def test_block(self, values: Floats, window: int, step: int) -> tuple[Floats, dict[str, NDArray[Any]]]:
+        design = Design(
+            window=int(window),
+            longest_lag=self._longest_lag,
+            extra_lags=self.extra_lags,
+            choose_own_lag=not isinstance(self.lag, int),
+            choose_source_lag=self.lag == "bic",
+            conditional=self.conditional,
+            robust=self.test == "robust",
+        )
+        statistics, lags, degrees = granger_statistics(values, int(step), design)
+        if design.robust:
+            p_values = chi_square_tails(statistics, lags)
+        else:
+            p_values = special.fdtrc(lags.astype(float), degrees, statistics)
+        return p_values, {"statistic": statistics.astype(np.float32), "lag": lags}

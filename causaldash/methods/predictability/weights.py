@@ -1,0 +1,217 @@
+"""One day's nearest neighbours and their weights, in each window of a batch at once.
+
+Distances here are squared. NaN marks a day that may not be chosen, as it fails every comparison.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from causaldash.core.arrays import Floats, Ints
+from causaldash.methods.lanes import (
+    WIDTH,
+    Lanes,
+    bits,
+    count_bits,
+    decay,
+    larger,
+    load,
+    lowest_bit,
+    root,
+    smaller,
+    spread,
+    store,
+    where,
+)
+from causaldash.runtime.compiled import inlined, kernel
+
+_SPARE_CANDIDATES = 3
+_MOST_GUESSES = 12
+
+
+class Batch(NamedTuple):
+    """The layout of a batch of windows, and room to work in. Rows count from the first window's start."""
+
+    reach: int
+    """How far a day's description looks back, and so the first usable row."""
+    stop: int
+    """The row after the last usable one."""
+    delay: int
+    neighbours: int
+    usable: Floats
+    """(rows, lanes): 0 where the lane's window can use the row, else NaN."""
+    always_usable: Floats
+    """(rows): 0 where every lane can."""
+    gaps: Floats
+    """(series, rows): from the day at hand."""
+    hints: Floats
+    """(series, series, rows): the last batch's radius for each day. A first guess that changes no result."""
+    bounds: Floats
+    """(2, rows): the least and the greatest distance over the lanes."""
+    doubtful: Ints
+    """The candidates that only some lanes may take."""
+    ranked: Floats
+    """(neighbours, lanes): the nearest of those, in order."""
+    times: Ints
+    """The rows of the candidates, in order."""
+    weights: Floats
+    """(candidates, lanes)"""
+
+
+_LEAST, _GREATEST = range(2)
+
+
+def new_batch(series_count: int, window: int, starts: Ints, reach: int, delay: int, neighbours: int) -> Batch:
+    stop = int(starts[-1] + window - 1)
+    rows = np.arange(stop + WIDTH)[:, None]
+    usable = np.where((rows >= starts + reach) & (rows < starts + window - 1), 0, np.nan)
+    return Batch(
+        reach,
+        stop,
+        delay,
+        neighbours,
+        usable,
+        always_usable=usable.sum(axis=1),
+        gaps=np.empty((series_count, len(rows))),
+        hints=np.full((series_count, series_count, len(rows)), neighbours / window),
+        bounds=np.empty((2, len(rows))),
+        doubtful=np.empty(len(rows), np.int64),
+        ranked=np.empty((neighbours, WIDTH)),
+        times=np.empty(len(rows), np.int64),
+        weights=np.empty((len(rows), WIDTH)),
+    )
+
+
+@inlined
+def measure_gaps(values: Floats, day: int, batch: Batch) -> None:
+    for series in range(len(values)):
+        for time in range(batch.reach, batch.stop, WIDTH):
+            total = spread(0.0)
+            for back in range(0, batch.reach + 1, batch.delay):
+                gap = load(values, (series, time - back)) - values[series, day - back]
+                total = total + gap * gap
+            store(batch.gaps, (series, time), total)
+        store(batch.gaps, (series, batch.stop), spread(np.nan))
+        # Days whose descriptions or outcomes overlap this one's would give the answer away.
+        for time in range(max(day - batch.reach - 1, 0), min(day + batch.reach + 2, batch.stop)):
+            batch.gaps[series, time] = np.nan
+
+
+@kernel
+def weigh_neighbours(left: int, right: int, date: int, variance: Floats, batch: Batch) -> int:
+    """Fill ``batch.times`` and ``batch.weights`` and return how many there are.
+
+    The space is that of both series, or of one if ``left`` is ``right``.
+    """
+    gaps, bounds, times, weights = batch.gaps, batch.bounds, batch.times, batch.weights
+    ratios = load(variance, left) / load(variance, right) * (left != right)
+    store(weights, 0, ratios)
+    lowest, highest = np.inf, 0.0
+    for lane in range(WIDTH):
+        lowest, highest = min(lowest, weights[0, lane]), max(highest, weights[0, lane])
+
+    # Within this radius every lane has enough neighbours.
+    for time in range(batch.reach, batch.stop, WIDTH):
+        greatest = load(gaps, (left, time)) + highest * load(gaps, (right, time))
+        store(bounds, (_GREATEST, time), greatest + load(batch.always_usable, time))
+    hint = left, right, date % len(times)
+    guess = batch.hints[hint] * variance[left, 0]
+    radius = _bracket(bounds, _GREATEST, batch.reach, batch.stop, batch.neighbours, guess)[1]
+    if 0 < radius < np.inf:
+        batch.hints[hint] = radius / variance[left, 0]
+
+    found, identical = 0, 0
+    for chunk in range(batch.reach, batch.stop, WIDTH):
+        near = bits(load(gaps, (left, chunk)) + lowest * load(gaps, (right, chunk)) <= radius)
+        while near:
+            times[np.uint64(found)] = chunk + lowest_bit(near)
+            near &= near - 1
+            found += 1
+        # Stale prices give many identical days, and only the earliest can be chosen.
+        identical += count_bits(bits(load(bounds, (_GREATEST, chunk)) == 0.0))
+        if identical >= batch.neighbours:
+            break
+    for slot in range(found):
+        row = np.uint64(times[slot])
+        own, other = gaps[np.uint64(left), row], gaps[np.uint64(right), row]
+        bounds[_LEAST, slot] = own + lowest * other
+        store(weights, slot, own + ratios * other + load(batch.usable, row))
+    store(bounds, (_LEAST, found), spread(np.nan))
+
+    # Within this one no lane has enough, so what lies inside it needs no ranking.
+    inner = _bracket(bounds, _LEAST, 0, found, batch.neighbours, 0.7 * radius)[0]
+    farthest, ties = _farthest(batch, found, inner)
+    _weigh(weights, found, farthest, ties)
+    return found
+
+
+@inlined
+def _bracket(
+    bounds: Floats, row: int, first: int, stop: int, count: int, guess: float
+) -> tuple[float, float]:
+    """A radius that holds fewer than ``count`` values and one that holds enough.
+
+    The second is made tight for the greatest distances, and the first for the least.
+    """
+    low, high, within_low, within_high = -1.0, np.inf, 0, 0
+    wanted = count - 0.5 + (_SPARE_CANDIDATES if row == _GREATEST else -_SPARE_CANDIDATES) / 2
+    for _ in range(_MOST_GUESSES):
+        within = 0
+        for chunk in range(first, stop, WIDTH):
+            within += count_bits(bits(load(bounds, (row, chunk)) <= guess))
+        if within < count:
+            low, within_low = guess, within
+        else:
+            high, within_high = guess, within
+        if abs(within - wanted) < _SPARE_CANDIDATES / 2 or high == 0:
+            break
+        floor = max(low, 0.0)
+        if high < np.inf:
+            guess = floor + (high - floor) * (wanted - within_low) / (within_high - within_low)
+        else:
+            guess = floor * (wanted + 1) / (within + 0.5)
+    return low, high
+
+
+@inlined
+def _farthest(batch: Batch, found: int, inner: float) -> tuple[Lanes, Lanes]:
+    """Each lane's distance to its last neighbour, and how many neighbours lie at just that distance."""
+    ranked, doubtful, needed = batch.ranked, batch.doubtful, batch.neighbours
+    doubts = 0
+    for slot in range(found):
+        certain = batch.bounds[_GREATEST, np.uint64(batch.times[slot])] <= inner
+        doubtful[np.uint64(doubts)] = slot
+        doubts += not certain
+        needed -= certain
+    for rank in range(needed):
+        store(ranked, rank, spread(np.inf))
+    for doubt in range(doubts):
+        distance = smaller(load(batch.weights, doubtful[doubt]), np.inf)
+        for rank in range(min(needed, doubt + 1)):
+            kept = load(ranked, rank)
+            store(ranked, rank, smaller(kept, distance))
+            distance = larger(kept, distance)
+    farthest, ties = load(ranked, needed - 1), spread(0.0)
+    for rank in range(needed):
+        ties = ties + where(load(ranked, rank) == farthest, 1.0, 0.0)
+    return farthest, ties
+
+
+@inlined
+def _weigh(weights: Floats, found: int, farthest: Lanes, ties: Lanes) -> None:
+    """Turn distances into weights that sum to 1. Of the days tied for last, the earliest are taken."""
+    scale, total = where(farthest == 0.0, 0.0, 1.0 / farthest), spread(0.0)
+    for slot in range(found):
+        distance = load(weights, slot)
+        tied = distance == farthest
+        taken = (distance < farthest) | (tied & (spread(0.0) < ties))
+        ties = where(tied, ties - 1.0, ties)
+        store(weights, slot, where(taken, root(distance * scale), np.inf))
+    for slot in range(found):
+        share = load(weights, slot)
+        weight = where(share < np.inf, decay(share), 0.0)
+        store(weights, slot, weight)
+        total = total + weight
+    scale = 1.0 / total
+    for slot in range(found):
+        store(weights, slot, load(weights, slot) * scale)

@@ -1,0 +1,1 @@
+"""What needs no network: leads, spillover, response, long-run ties and recursive tests."""

@@ -1,0 +1,1 @@
+"""Settings and their stored formats, the cached stages, and the result."""

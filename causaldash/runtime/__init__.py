@@ -1,0 +1,1 @@
+"""Compiling kernels, threads and cluster, the cache, limits and locations."""

@@ -1,0 +1,1 @@
+"""Plots, as dictionaries in Plotly's schema."""

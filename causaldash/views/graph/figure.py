@@ -1,0 +1,100 @@
+"""The transition graph as a Plotly figure, for reports, pictures and notebooks."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from causaldash.core.arrays import Floats
+from causaldash.pipeline.result import Result
+from causaldash.views.figures.style import GREY, LABEL_BACKING, Figure, figure, line, plain
+from causaldash.views.graph.colouring import Paint, paint
+from causaldash.views.graph.drawing import Drawing, arrow_colours, dot_description, dot_labels, draw
+from causaldash.views.graph.placement import place_nodes
+from causaldash.views.words.terms import has_short_states
+
+Spots = NDArray[np.complex128]
+
+
+def graph_figure(
+    result: Result, drawing: Drawing | None = None, colours: Paint | None = None, small: bool = False
+) -> Figure:
+    """By default the whole graph, by cluster. A ``small`` one has no legend."""
+    drawing = drawing or draw(result, place_nodes(result.network))
+    colours = colours or paint(result, "cluster")
+    x, y = drawing.positions.T
+    spots = x + 1j * y
+    scale = drawing.scale * (0.7 if small else 1)
+
+    traces = []
+    classes, tints = np.digitize(drawing.strengths, [0.01, 0.5]), np.array(arrow_colours(drawing, colours))
+    for strength, colour in sorted(set(zip(classes.tolist(), tints.tolist(), strict=True))):
+        alike = (classes == strength) & (tints == colour)
+        source, target = drawing.source[alike], drawing.target[alike]
+        path = _arrows(spots[source], spots[target], drawing.radii[target], 6 * bool(strength) / scale)
+        ends = [path.real.round(1), path.imag.round(1)]
+        opacity = (0.25, 0.45, 0.75)[strength] * (0.7 if colour == GREY else 1)
+        traces.append(
+            line(
+                ends[0],
+                ends[1],
+                "",
+                colour,
+                (0.6, 1.2, 2.2)[strength],
+                opacity=opacity,
+                hoverinfo="skip",
+                showlegend=False,
+            )
+        )
+
+    looks = [colours.looks[node] for node in drawing.node_of_dot]
+    for entry in sorted(
+        set(looks), key=lambda look: colours.legend.index(look) if look in colours.legend else 999
+    ):
+        dots = np.flatnonzero([look is entry for look in looks])
+        marker = {"size": (2 * scale * drawing.radii[dots]).round(1), "color": entry.colour, "opacity": 1}
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "x": x[dots].round(1),
+                "y": y[dots].round(1),
+                "name": entry.label,
+                "showlegend": entry in colours.legend,
+                "marker": {**marker, "symbol": entry.shape, "line": {"width": 0.7, "color": "#fff"}},
+                "hovertext": [
+                    "<br>".join(map(plain, dot_description(result, node)))
+                    for node in drawing.node_of_dot[dots]
+                ],
+                "hoverinfo": "text",
+            }
+        )
+    pill = {"showarrow": False, **LABEL_BACKING}
+    labels = [
+        {
+            "x": x[dot],
+            "y": y[dot],
+            "text": plain(label).replace("\n", "<br>"),
+            "yanchor": "top",
+            "yshift": -scale * drawing.radii[dot],
+            **pill,
+        }
+        for dot, label in enumerate(dot_labels(result, drawing))
+        if label
+    ]
+    return figure(
+        traces,
+        annotations=[] if small and not has_short_states(result) else labels,
+        showlegend=not small,
+        xaxis={"visible": False},
+        yaxis={"visible": False, "scaleanchor": "x", "autorange": "reversed"},
+        legend={"x": 0.5, "xanchor": "center", "y": 0, "yanchor": "top", "itemsizing": "constant"},
+        margin={"l": 8, "r": 8, "t": 8, "b": 8},
+        hovermode="closest",
+    )
+
+
+def _arrows(tails: Spots, heads: Spots, clearance: Floats, barb: float) -> Spots:
+    """One broken line through all the arrows, in the complex plane. A ``barb`` of 0 gives no heads."""
+    along = np.exp(1j * np.angle(heads - tails))
+    tips = heads - along * clearance
+    barbs = [tips - barb * along * (1 + 0.5j), tips, tips - barb * along * (1 - 0.5j)] if barb else []
+    return np.column_stack([tails, tips, *barbs, np.full(len(tips), complex(np.nan, np.nan))]).ravel()

@@ -1,0 +1,1 @@
+"""Results, settings and selections in plain words."""

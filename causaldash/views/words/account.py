@@ -1,0 +1,125 @@
+"""How a result was reached, in plain words: the settings, the handling of the data and the chance check."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from causaldash.core.errors import Notice
+from causaldash.core.phrases import counted, listed
+from causaldash.evidence.chance import ChanceCheck
+from causaldash.evidence.family import LEVEL
+from causaldash.pipeline.result import Result
+from causaldash.prices.quality import inspect_prices
+from causaldash.prices.tables import spell_date
+from causaldash.prices.transforms import TRANSFORM_LABELS
+from causaldash.views.words.terms import BEYOND_CHANCE, COULD_BE_CHANCE, HEADLINES, spell_number, spell_range
+
+TONES = {"beats-chance": BEYOND_CHANCE, "within-chance": COULD_BE_CHANCE, "description": "Note"}
+_CHANCE_DATA = {
+    "no-lead": "made to move like these series, but with none leading another",
+    "joint-shuffle": "with the same dates in shuffled order",
+    "shuffle": "with each series shuffled by itself, so that they are unrelated",
+}
+
+
+class HeadlineFigure(NamedTuple):
+    label: str
+    meaning: str
+    value: str
+    by_chance: str = ""
+    """The range that chance gives; empty without a check."""
+    verdict: str = ""
+    beats_chance: bool = False
+
+
+def scope(result: Result) -> str:
+    first, last = (spell_date(date) for date in result.prepared.prices.index[[0, -1]])
+    return (
+        f"{result.returns.shape[1]} series, {first} to {last} · {result.settings.method.title} · "
+        f"{counted(len(result.dates), 'window')} of {result.measurement.window:,} values"
+    )
+
+
+def how_sure(check: ChanceCheck | None) -> str:
+    if check is None:
+        return (
+            "These findings have not been checked against chance. Links come and go even in random data, "
+            "so read them as a description, not as evidence."
+        )
+    rerun = (
+        f"The whole analysis was run again on {check.options.draws:,} sets of artificial data "
+        f"{_CHANCE_DATA[str(check.options.null)]}."
+    )
+    if check.overall_p > LEVEL:
+        return f"{rerun} Results as strong as these turned up in about {check.overall_p:.0%} of them."
+    or_less = " or less" * (check.overall_p * check.options.draws < 1)
+    return (
+        f"{rerun} However many links are tried, such data pass for “beyond chance” at most 1 time in "
+        f"{1 / LEVEL:.0f}. They match the strongest finding here about 1 time in "
+        f"{1 / check.overall_p:,.0f}{or_less}."
+    )
+
+
+def notice_text(notice: Notice) -> str:
+    """For a file, which has no buttons to offer the remedies with."""
+    remedies = "; ".join(remedy.label[0].lower() + remedy.label[1:] for remedy in notice.remedies)
+    if not remedies:
+        return notice.message
+    return f"{notice.message}{'' if notice.message.endswith(':') else ' Worth trying:'} {remedies}."
+
+
+def headline_figures(result: Result, check: ChanceCheck | None) -> dict[str, HeadlineFigure]:
+    values, figures = result.structure.figures(), {}
+    for name, (label, meaning, form) in HEADLINES.items():
+        figure = figures[name] = HeadlineFigure(label, meaning, spell_number(values[name], form))
+        if check is None or name not in check.metrics.index or values[name] is None:
+            continue
+        metric: Any = check.metrics.loc[name]
+        side = "Above" if metric["observed"] > metric["low"] else "Below"
+        verdict = f"{side} chance" if metric["significant"] else TONES["within-chance"]
+        figures[name] = figure._replace(
+            by_chance=spell_range(metric["low"], metric["high"], form),
+            verdict=verdict if metric["calibrated"] else "No verdict",
+            beats_chance=bool(metric["significant"]),
+        )
+    return figures
+
+
+def doubts(result: Result) -> list[str]:
+    """Likely typing errors, stale stretches and the like in the prices that were used."""
+    return [observation.message for observation in inspect_prices(result.prepared.prices)]
+
+
+def data_handling(result: Result) -> list[str]:
+    """What was done to the prices, in order."""
+    prepared, options = result.prepared, result.settings.preparation
+    unit = "date" if isinstance(prepared.dates, pd.DatetimeIndex) else "row"
+    common, steps = int(prepared.present.all(axis=1).sum()), []
+    if options.start or options.end:
+        steps.append(
+            f"Only dates from {options.start or 'the start'} to {options.end or 'the end'} were used."
+        )
+    if options.skip_dates:
+        skipped = listed([spell_date(pd.Timestamp(date)) for date in options.skip_dates])
+        steps.append(f"These dates were left out: {skipped}.")
+    if common == len(prepared.dates):
+        steps.append(f"Every series has a value on all {counted(common, unit)}. Nothing was filled in.")
+    else:
+        steps.append(
+            f"Of {counted(len(prepared.dates), unit)}, the {common:,} on which every series has a value were "
+            "kept. Nothing was filled in."
+        )
+    if prepared.non_positive:
+        steps.append(f"Then {listed(prepared.non_positive)} went too: a price of zero or less has no return.")
+    steps += [
+        f"{name} was counted {counted(abs(shift), unit)} {'later' if shift > 0 else 'earlier'}."
+        for name, shift in (options.shifts or {}).items()
+        if shift and name in prepared.transforms
+    ]
+    if options.sampling != "as-is":
+        steps.append(f"The series were reduced to {options.sampling} values.")
+    for transform in dict.fromkeys(prepared.transforms.values()):
+        names = [name for name, used in prepared.transforms.items() if used == transform]
+        series = "All series" if len(names) == len(prepared.transforms) else listed(names)
+        steps.append(f"{series}: tested on {TRANSFORM_LABELS[transform].lower()}.")
+    return steps

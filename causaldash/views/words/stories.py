@@ -1,0 +1,213 @@
+"""What the page says of a selected pattern, step, group, pathway or period."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from causaldash.core.arrays import Ints
+from causaldash.core.phrases import counted
+from causaldash.core.ranking import largest
+from causaldash.evidence.forecast import forecast_skill, now_and_next, successors
+from causaldash.pipeline.result import Result
+from causaldash.prices.tables import spell_date
+from causaldash.views.findings import skill_in_words
+from causaldash.views.graph.selection import GROUP_KINDS, Lit, Selection
+from causaldash.views.words.terms import (
+    pattern_brief,
+    pattern_label,
+    pattern_name,
+    pattern_sentences,
+    spell_number,
+    switches,
+)
+
+_LISTED = 5
+_LISTED_PATHWAYS = 20
+
+
+class Choice(NamedTuple):
+    label: str
+    note: str
+    selection: Selection
+
+
+@dataclass(frozen=True)
+class Story:
+    title: str
+    subtitle: str
+    node: int | None = None
+    """The pattern to draw."""
+    sentences: list[str] = field(default_factory=list)
+    facts: dict[str, str] = field(default_factory=dict)
+    lists: dict[str, list[Choice]] = field(default_factory=dict)
+    footnote: str = ""
+    earlier: int | None = None
+    """For a step, the pattern that it left."""
+
+
+def now_story(result: Result) -> Story:
+    outlook = now_and_next(result)
+    return Story(
+        f"Now: {pattern_name(result, outlook.node)}",
+        f"{counted(outlook.windows, 'window')} so far: {_span(result, np.arange(-outlook.windows, 0))}",
+        outlook.node,
+        pattern_sentences(result, outlook.node),
+        lists={"What followed it in the past": _successors(result, outlook.node)},
+        footnote=f"In any one window, a link can be chance. {skill_in_words(forecast_skill(result))}",
+    )
+
+
+def tell(result: Result, selection: Selection, lit: Lit) -> Story:
+    if lit.node is None:
+        return pathways_story(result, selection.kind)
+    if selection.kind == "edge":
+        return _step_story(result, selection.ids[-2], selection.ids[-1], int(lit.edges.argmax()))
+    if selection.kind == "pathway":
+        return _pathway_story(result, selection, lit)
+    if selection.kind in (*GROUP_KINDS, "period"):
+        return _group_story(result, selection, lit, lit.node)
+    date = f"{spell_date(result.dates[selection.ids[0]])}: " if selection.kind == "date" else ""
+    return _pattern_story(result, lit.node, date)
+
+
+def _pattern_story(result: Result, node: int, prefix: str) -> Story:
+    structure, windows = result.structure, np.flatnonzero(result.network.sequence == node)
+    memberships = {"cluster": structure.clusters.of_node[node], "regime": structure.regimes.of_node[node]}
+    return Story(
+        prefix + pattern_name(result, node),
+        _time_spent(result, len(windows)),
+        node,
+        pattern_sentences(result, node),
+        {
+            "Seen": _span(result, windows),
+            "Chance that it stays (Ω loop)": spell_number(structure.self_loop[node], ".0%"),
+            "Direction (Ω directed)": spell_number(structure.direction[node], "+.2f"),
+        },
+        {
+            "What came next": _successors(result, node),
+            "Belongs to": [
+                Choice(f"{kind.capitalize()} {number}", "", Selection(kind=kind, ids=(int(number),)))
+                for kind, number in memberships.items()
+                if number >= 0
+            ],
+        },
+    )
+
+
+def _step_story(result: Result, earlier: int, later: int, edge: int) -> Story:
+    network, changes = result.network, switches(result, earlier, later)
+    share = network.frequency[edge] / network.leaving[earlier]
+    ends = [
+        Choice(
+            pattern_name(result, node), pattern_label(result, node, 1), Selection(kind="node", ids=(node,))
+        )
+        for node in dict.fromkeys((earlier, later))
+    ]
+    if earlier != later and ((network.source == later) & (network.target == earlier)).any():
+        ends.append(Choice("The step back", "", Selection(kind="edge", ids=(later, earlier))))
+    return Story(
+        f"{pattern_name(result, earlier)} → {pattern_name(result, later)}",
+        f"{share:.0%} of the steps out of {pattern_name(result, earlier)}",
+        later,
+        changes[:12] + [f"and {len(changes) - 12:,} more"] * (len(changes) > 12) or ["No link switches"],
+        {
+            "Times it happened (f)": f"{network.frequency[edge]:,}",
+            "Links that switch (α)": f"{network.alpha[edge]:,}",
+            "Change in the total (β)": spell_number(network.beta[edge], "+d"),
+        },
+        {"Go to": ends},
+        earlier=earlier,
+    )
+
+
+def _group_story(result: Result, selection: Selection, lit: Lit, main: int) -> Story:
+    windows = np.flatnonzero(lit.windows)
+    visits = np.bincount(result.network.sequence[windows])
+    facts = {"Patterns": f"{lit.nodes.sum():,}"}
+    if selection.kind == "period":
+        title = _span(result, windows)
+    else:
+        title, facts["Seen"] = f"{selection.kind.capitalize()} {selection.ids[0]}", _span(result, windows)
+    if selection.kind == "cluster":
+        facts["Members differ by up to"] = counted(result.clusters["diameter"].iloc[selection.ids[0]], "link")
+    commonest = [
+        Choice(
+            pattern_brief(result, node),
+            f"{visits[node] / len(windows):.0%}",
+            Selection(kind="node", ids=(node,)),
+        )
+        for node in largest(visits, _LISTED).tolist()
+        if visits[node]
+    ]
+    sentences = ["Its commonest pattern:", *pattern_sentences(result, main)]
+    return Story(
+        title, _time_spent(result, len(windows)), main, sentences, facts, {"Commonest patterns": commonest}
+    )
+
+
+def pathways_story(result: Result, *directions: str) -> Story:
+    found = {direction: getattr(result.structure, direction) for direction in directions}
+    lists = {
+        f"Strongest {direction}, with their rarest step": [
+            Choice(" → ".join(map(str, nodes)), f"{weakest:,}×", Selection(kind="pathway", ids=nodes))
+            for nodes, weakest in pathways.strongest(_LISTED_PATHWAYS // len(found))
+        ]
+        for direction, pathways in found.items()
+    }
+    return Story(
+        " and ".join(f"{spell_number(pathways.count)} {name}" for name, pathways in found.items())
+        + " pathways",
+        "Repeated routes along which links keep being gained (rising) or lost (falling)",
+        sentences=[] if any(lists.values()) else ["Lower Pathway repeats or Pathway length to find some."],
+        lists=lists,
+    )
+
+
+def _pathway_story(result: Result, selection: Selection, lit: Lit) -> Story:
+    nodes, totals = selection.ids, result.network.totals
+    step, direction = (
+        min(selection.step, len(nodes) - 1),
+        "rising" if totals[nodes[-1]] > totals[nodes[0]] else "falling",
+    )
+    steps = [
+        Choice(
+            f"{place + 1}. {pattern_brief(result, node)}",
+            "◀" * (place == step),
+            selection.changed({"step": place}),
+        )
+        for place, node in enumerate(nodes)
+    ]
+    return Story(
+        f"A {direction} pathway: {step + 1} of {len(nodes)}",
+        f"Each of its steps happened at least {counted(result.network.frequency[lit.edges].min(), 'time')}",
+        nodes[step],
+        pattern_sentences(result, nodes[step]),
+        lists={
+            "Step through it": steps,
+            "Go to": [Choice(f"All {direction} pathways", "", Selection(kind=direction))],
+        },
+        earlier=nodes[step - 1] if step else None,
+    )
+
+
+def _successors(result: Result, node: int) -> list[Choice]:
+    return [
+        Choice(
+            "It stayed" if later == node else pattern_brief(result, later),
+            f"{count:,} of {result.network.leaving[node]:,}",
+            Selection(kind="edge", ids=(node, later)),
+        )
+        for later, count in successors(result.network, node)[["node", "count"]]
+        .head(_LISTED)
+        .to_numpy()
+        .tolist()
+    ]
+
+
+def _time_spent(result: Result, windows: int) -> str:
+    return f"{counted(windows, 'window')}, {windows / len(result.dates):.1%} of the time"
+
+
+def _span(result: Result, windows: Ints) -> str:
+    return " to ".join(dict.fromkeys(spell_date(result.dates[window]) for window in windows[[0, -1]]))

@@ -1,0 +1,133 @@
+"""Patterns, links and figures in plain words."""
+
+import math
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from causaldash.methods.base import SignificanceTest
+from causaldash.pipeline.result import Result
+
+Pair = tuple[str, str]
+
+
+BEYOND_CHANCE, COULD_BE_CHANCE = "Beyond chance", "Could be chance"
+TYPE_WORDS = {"positive": "moves with", "negative": "moves against", "dark": "neither"}
+
+
+class Headline(NamedTuple):
+    label: str
+    meaning: str
+    form: str = ",.0f"
+
+
+HEADLINES = {
+    "nodes": Headline("Patterns", "Distinct sets of links that were seen."),
+    "edges": Headline("Transitions", "Distinct steps from one pattern to the next, staying included."),
+    "mean_self_loop": Headline(
+        "Mean self-loop",
+        "How likely a pattern is to last one more window, averaged over patterns, rare ones "
+        "included (Ω loop).",
+        ".0%",
+    ),
+    "mean_direction": Headline(
+        "Direction", "Whether links tend to be gained (+) or lost (−) next, on average (Ω directed).", "+.2f"
+    ),
+    "noise_clusters": Headline("Noise clusters", "Families of patterns that differ by small steps."),
+    "modularity": Headline("Cluster distinctness", "How cleanly the clusters part (modularity).", ".2f"),
+    "regimes": Headline("Regimes", "Groups of patterns that swap links and keep their total."),
+    "rising_pathways": Headline("Rising pathways", "Repeated routes along which links keep being gained."),
+    "falling_pathways": Headline("Falling pathways", "Repeated routes along which links keep being lost."),
+}
+
+
+def spell_number(value: Any, form: str = ",.0f") -> str:
+    """A dash for what is undefined, and powers of ten for astronomical counts."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return "–"
+    return f"{value:.1e}" if abs(value) >= 1e9 else format(value, form).replace("-", "−")
+
+
+def spell_range(low: float, high: float, form: str = ",.0f") -> str:
+    return " to ".join(dict.fromkeys(spell_number(end, form) for end in (low, high)))
+
+
+def spell_p(p: float) -> str:
+    return "below 0.001" if p < 0.001 else spell_number(p, ".3f")
+
+
+def link_name(pair: Pair) -> str:
+    return " → ".join(pair)
+
+
+def is_test(result: Result) -> bool:
+    """Only a test may speak of leading; pattern causality describes moving together."""
+    return isinstance(result.settings.method, SignificanceTest)
+
+
+def has_short_states(result: Result) -> bool:
+    """Whether patterns go by the paper's four letters, such as NbNb."""
+    return not is_test(result) and len(result.focus) <= 2
+
+
+def pattern_name(result: Result, node: int) -> str:
+    return result.states[node] if result.states and has_short_states(result) else f"Pattern {node}"
+
+
+def pattern_sentences(result: Result, node: int, most: int = 8) -> list[str]:
+    """One sentence for each link that is on or untestable; four-letter states are spelled out whole."""
+    said = result.stated(node, everything=has_short_states(result))
+    sentences = [f"{source} {symbol.words} {target}" for (source, target), symbol in said[:most]]
+    if len(said) > most:
+        sentences.append(f"and {len(said) - most:,} more")
+    in_focus = " in focus" * (len(result.focus) < len(result.measurement.pairs))
+    return sentences or [f"No link{in_focus} is on"]
+
+
+def pattern_label(result: Result, node: int, most: int = 2, between: str = "; ") -> str:
+    """The links that are on, in a few words."""
+    targets: dict[str, list[str]] = {}
+    for (source, target), symbol in result.stated(node):
+        if symbol.level:
+            targets.setdefault(source, []).append(target)
+    count = sum(map(len, targets.values()))
+    if not count:
+        return "untestable" if result.stated(node) else "no links"
+    if len(targets) > most or count > most + 2:
+        return f"{count:,} links"
+    return between.join(link_name((source, ", ".join(names))) for source, names in targets.items())
+
+
+def is_bare_count(label: str) -> bool:
+    """Whether ``pattern_label`` had too many links to name."""
+    return label[0].isdigit() and "→" not in label
+
+
+def pattern_brief(result: Result, node: int) -> str:
+    """A pattern in a list."""
+    if has_short_states(result):
+        return pattern_name(result, node)
+    label = pattern_label(result, node, 4)
+    return f"{pattern_name(result, node)}, {label}" if is_bare_count(label) else label
+
+
+def whole_sample_words(result: Result, answer: pd.Series) -> str:
+    """One row of ``Result.whole_sample``."""
+    method = result.settings.method
+    if answer.isna().all() or pd.isna(answer.get("p_value", 0)):
+        return "Cannot be tested"
+    if not isinstance(method, SignificanceTest):
+        shares = answer.drop("total", errors="ignore")
+        return ", ".join(f"{TYPE_WORDS.get(str(name), name)} {share:.0%}" for name, share in shares.items())
+    found = "Helps predict" if answer["p_value"] < method.significance else "No evidence"
+    return f"{found} (p {spell_p(answer['p_value'])})"
+
+
+def switches(result: Result, earlier: int, later: int) -> list[str]:
+    """What changes from one pattern to another."""
+    before, after = result.pattern(earlier), result.pattern(later)
+    return [
+        f"{link_name(pair)}: from {before[pair].name} to {symbol.name}"
+        for pair, symbol in after.items()
+        if symbol != before[pair]
+    ]

@@ -1,0 +1,69 @@
+"""The vocabulary of the findings: verbs, units of time and dates that suit one result."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from causaldash.pipeline.result import Result
+from causaldash.prices.tables import spell_date
+from causaldash.views.words.terms import Pair, is_test
+
+_UNITS = {"minute": "1min", "hour": "1h", "day": "1D", "week": "7D", "month": "30D"}
+
+
+class Words:
+    def __init__(self, result: Result) -> None:
+        self.result, self.days = result, result.returns.index
+        self.is_test = is_test(result)
+        self.noun = "link" if self.is_test else "pair"
+        window, unit, self._date_format = result.measurement.window, "row", ""
+        if isinstance(self.days, pd.DatetimeIndex):
+            spacing = self.days.to_series().diff().median()
+            fitting = (name for name, length in _UNITS.items() if 0.9 < spacing / pd.Timedelta(length) < 1.1)
+            unit = next(fitting, "step")
+            # Dates are known only to a fraction of a window.
+            days = window * (spacing / pd.Timedelta(days=1))
+            self._date_format = "%B %Y" if days >= 20 else "%d %B %Y" if days >= 1 else "%d %b %Y %H:%M"
+        self.periods = f"{window}-{unit} periods"
+
+    def distinct(self, pairs: pd.Index) -> list[Pair]:
+        """Moving together has no direction, so for it only a pair's first direction is kept."""
+        first: dict[Hashable, Pair] = {}
+        for pair in pairs:
+            first.setdefault(pair if self.is_test else frozenset(pair), pair)
+        return list(first.values())
+
+    def name(self, pair: Pair) -> str:
+        return (" → " if self.is_test else " and ").join(pair)
+
+    def claim(self, pair: Pair, windows: slice = slice(None)) -> str:
+        source, target = pair
+        if self.is_test:
+            return f"{source} helped predict {target}"
+        measurement = self.result.measurement
+        kinds = np.array([symbol.kind for symbol in measurement.method.alphabet])
+        seen = kinds[measurement.codes[windows, measurement.pairs.get_loc(pair)]]
+        along, against = np.sum(seen == "with"), np.sum(seen == "against")
+        if min(along, against) > 0.05 * (along + against):
+            return f"{source} moved with or against {target}"
+        return f"{source} moved {'with' if along > against else 'against'} {target}"
+
+    def how_often(self, pair: Pair) -> str:
+        return f"in {percent(self.result.links['share'][pair])} of {self.periods}"
+
+    def date(self, moment: Any) -> str:
+        return moment.strftime(self._date_format).lstrip("0") if self._date_format else spell_date(moment)
+
+    def between(self, first: Any, last: Any) -> str:
+        if last == self.days[-1]:
+            return "throughout" if first == self.days[0] else f"from about {self.date(first)} on"
+        if self.date(first) == self.date(last):
+            return f"around {self.date(first)}"
+        return f"from about {self.date(first)} to {self.date(last)}"
+
+
+def percent(share: float) -> str:
+    """Never rounded to all or nothing."""
+    return "over 99%" if 0.995 <= share < 1 else "under 1%" if 0 < share <= 0.005 else f"{share:.0%}"
