@@ -3,10 +3,11 @@
 import dash
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State
 
+from causaldash.dashboard.background import run_job
 from causaldash.dashboard.respond import respond
 from causaldash.dashboard.routes import add_routes
 from causaldash.dashboard.shell import shell
-from causaldash.dashboard.tasks import LANES, run_job
+from causaldash.dashboard.tasks import LANES
 from causaldash.prices.reading.limits import MAX_BYTES
 from causaldash.runtime.locations import shipped
 from causaldash.server.access import url_prefix

@@ -12,7 +12,7 @@ from causaldash.dashboard.changes import apply_change
 from causaldash.dashboard.data_changes import with_current_names
 from causaldash.dashboard.datasets import BACK_TO_EXAMPLE
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
-from causaldash.dashboard.tasks import ANALYSES, QUICK_SECONDS, TASKS, Lane
+from causaldash.dashboard.tasks import CHANCE, QUICK_SECONDS, RESULT, AnalysisJob, Lane, Task, Value
 from causaldash.dashboard.work import Work
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.pipeline.result import Result
@@ -92,7 +92,7 @@ class Page:
     @cached_property
     def outcome(self) -> Result | Pending | InputError:
         """Of the settings that are asked for."""
-        return self.analysed("result")
+        return self.analysed(RESULT)
 
     @property
     def outdated(self) -> bool:
@@ -134,7 +134,7 @@ class Page:
     @cached_property
     def checking(self) -> ChanceCheck | Pending | None:
         """None while the result is outdated: a verdict never outlives its settings."""
-        return None if self.outdated else self.need("chance")
+        return None if self.outdated else self.need(CHANCE)
 
     @property
     def check(self) -> ChanceCheck | None:
@@ -171,22 +171,25 @@ class Page:
         del values["view"]["pair"]
         return values
 
-    def analysed(self, name: str) -> Result | Pending | InputError:
+    def analysed(self, job: AnalysisJob) -> Result | Pending | InputError:
+        """A result if it is cached or quick, a ``Pending`` while a job gets it, or why there is none."""
         try:
-            work = ANALYSES[name](self.asked)
+            work = job.of(self.asked)
             seconds = work.analysis.seconds_left()
             if seconds < QUICK_SECONDS:
                 return work.result
         except InputError as error:
             return error
-        lane: Lane = "result" if name == "result" else "extra"
         return self._want(
-            name, self.asked, lane, Pending("Testing windows", work.analysis.network_key, seconds, True)
+            job.name,
+            self.asked,
+            job.lane,
+            Pending("Testing windows", work.analysis.network_key, seconds, True),
         )
 
-    def need(self, name: str, work: Work | None = None) -> Any:
+    def need(self, task: Task[Value], work: Work | None = None) -> Value | Pending:
         """A task's value, from the cache or computed now if that is quick; otherwise a ``Pending``."""
-        task, work = TASKS[name], work or self.work
+        work = work or self.work
         key = task.key(work)
         if (value := shared_cache().get(key)) is not None:
             return value
@@ -194,7 +197,7 @@ class Page:
         if seconds < QUICK_SECONDS:
             return task.run(work)
         unasked = seconds < UNASKED_SECONDS or key in self.request.approved
-        return self._want(name, work, task.lane, Pending(task.label, key, seconds, unasked))
+        return self._want(task.name, work, task.lane, Pending(task.name, key, seconds, unasked))
 
     def _want(self, name: str, work: Work, lane: Lane, pending: Pending) -> Pending:
         if stop := self.request.stopped.get(pending.key):

@@ -8,9 +8,9 @@ import orjson
 from dash.development.base_component import Component
 
 from causaldash.core.errors import InputError
+from causaldash.dashboard.downloads import DOWNLOADS
 from causaldash.dashboard.page import Page, Panel, Pending, Request
 from causaldash.dashboard.panels import PANELS
-from causaldash.dashboard.tasks import TASKS
 from causaldash.dashboard.widgets import problem
 from causaldash.runtime.cache import fingerprint
 
@@ -74,17 +74,17 @@ def _rendered(panel: Panel, page: Page) -> Any:
 
 def _download(page: Page) -> dict[str, str] | bool:
     """The cache key of the export that is asked for once it is written; until then, whether it is coming."""
-    name = f"export {page.request.export}"
-    if name not in TASKS:
+    task = DOWNLOADS.get(page.request.export or "")
+    if not task:
         return False
     if page.outdated:
         coming = isinstance(page.outcome, Pending) and page.outcome.running
         if not coming:
             page.refusal = InputError("These settings have no result to export yet. See the message below.")
         return coming
-    written = page.need(name)
+    written = page.need(task)
     if not isinstance(written, Pending):
-        return {"key": TASKS[name].key(page.work), "note": written.note}
+        return {"key": task.key(page.work), "note": written.note}
     if written.stop and written.stop.error:
         page.refusal = InputError(written.stop.error)
     return written.running

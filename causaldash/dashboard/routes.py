@@ -8,7 +8,7 @@ from dash import Dash
 
 from causaldash.core.errors import InputError
 from causaldash.dashboard import uploading
-from causaldash.dashboard.tasks import Download
+from causaldash.dashboard.downloads import Download
 from causaldash.runtime.cache import shared_cache
 from causaldash.storage.uploads import Upload, UploadStore
 

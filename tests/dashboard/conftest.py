@@ -4,8 +4,8 @@ import flask
 import pytest
 
 from causaldash.dashboard import uploading
+from causaldash.dashboard.background import run_job
 from causaldash.dashboard.respond import respond
-from causaldash.dashboard.tasks import run_job
 
 
 class Visitor:

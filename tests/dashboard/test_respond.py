@@ -3,8 +3,8 @@ import pytest
 
 import causaldash as cd
 from causaldash.dashboard import uploading
+from causaldash.dashboard.background import run_job
 from causaldash.dashboard.state import Tab, View
-from causaldash.dashboard.tasks import run_job
 from causaldash.methods import available_methods
 from causaldash.runtime.locations import private_folder
 from causaldash.views.graph.colouring import COLOURING_LABELS

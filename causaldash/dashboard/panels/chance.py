@@ -8,8 +8,9 @@ from dash.development.base_component import Component
 
 from causaldash.dashboard.controls import control
 from causaldash.dashboard.page import Page, Pending
+from causaldash.dashboard.tasks import Task
 from causaldash.dashboard.widgets import awaiting, box, button, card, plot, sends, table, verdict
-from causaldash.evidence.chance import ChanceCheck
+from causaldash.evidence.chance import ChanceCheck, chance_seconds, surrogate_result
 from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.prices.tables import spell_date
 from causaldash.views.figures.chance import episode_figure, pair_shares
@@ -26,6 +27,15 @@ from causaldash.views.words.terms import (
 )
 
 _LISTED = 10
+
+_SURROGATE = Task(
+    "Drawing a network from chance data",
+    lambda work: (work.analysis.result_key, work.state.settings.chance),
+    lambda work: (
+        2 * chance_seconds(work.result, work.state.settings.chance) / work.state.settings.chance.draws
+    ),
+    lambda work: graph_figure(surrogate_result(work.result, work.state.settings.chance), small=True),
+)
 
 
 def render(page: Page) -> list[Component]:
@@ -47,7 +57,7 @@ def render(page: Page) -> list[Component]:
 
 
 def _results(page: Page, check: ChanceCheck) -> list[Component]:
-    result, surrogate = page.result, page.need("surrogate")
+    result, surrogate = page.result, page.need(_SURROGATE)
     height = 90 + 22 * max(4, min(len(check.pairs), MOST_ROWS))
     return [
         card(

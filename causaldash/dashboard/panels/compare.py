@@ -3,6 +3,7 @@
 from dash.development.base_component import Component
 
 from causaldash.dashboard.page import Page, Pending
+from causaldash.dashboard.tasks import CHANCE, AnalysisJob
 from causaldash.dashboard.widgets import (
     awaiting,
     box,
@@ -23,6 +24,8 @@ from causaldash.views.findings import findings
 from causaldash.views.graph.drawing import draw
 from causaldash.views.graph.figure import graph_figure
 from causaldash.views.words.terms import HEADLINES, link_name, spell_number
+
+_PINNED = AnalysisJob("pinned", lambda work: work.pinned)
 
 
 def render(page: Page) -> list[Component]:
@@ -45,7 +48,7 @@ def render(page: Page) -> list[Component]:
         button("Pin the current one", sends({"pin": True}), "small"),
         button("Unpin", sends({"pin": False}), "small quiet"),
     )
-    pinned, current = page.analysed("pinned"), page.result
+    pinned, current = page.analysed(_PINNED), page.result
     if not isinstance(pinned, Result):
         return [
             card(
@@ -104,7 +107,7 @@ def render(page: Page) -> list[Component]:
 
 
 def _found(page: Page, name: str, work: Work) -> Component:
-    check = None if page.outdated else page.need("chance", work)
+    check = None if page.outdated else page.need(CHANCE, work)
     said = findings(work.result, None if isinstance(check, Pending) else check)
     return card(f"{name} findings", "", box("findings", finding_list(said[:3])))
 

@@ -12,9 +12,11 @@ from causaldash.dashboard.controls import menu, number
 from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.panels import files
 from causaldash.dashboard.panels.links import pair_chooser
+from causaldash.dashboard.tasks import Task
 from causaldash.dashboard.widgets import awaiting, box, card, message, plot, table
 from causaldash.prices.preparation import Prepared
-from causaldash.prices.quality import Observation
+from causaldash.prices.quality import Observation, inspect_prices
+from causaldash.prices.stationarity import stationarity_seconds, stationarity_table
 from causaldash.prices.tables import spell_date
 from causaldash.prices.transforms import TRANSFORM_LABELS
 from causaldash.views.figures.data import MOST_SERIES, correlation_figure, lead_lag_figure, series_figure
@@ -22,6 +24,19 @@ from causaldash.views.words.terms import spell_number, spell_p
 
 _MOST_ROWS = 60
 _STATIONARITY = {"steady": "Steady", "may wander": "May wander", "cannot be tested": "Cannot be tested"}
+
+_STATIONARITY_TESTS = Task(
+    "Testing stationarity",
+    lambda work: work.analysis.prepared_key,
+    lambda work: stationarity_seconds(work.analysis.prepared),
+    lambda work: stationarity_table(work.analysis.prepared),
+)
+_ODDITIES = Task(
+    "Looking for oddities",
+    lambda work: work.analysis.prepared_key,
+    lambda work: 5e-7 * work.analysis.prepared.prices.size,
+    lambda work: inspect_prices(work.analysis.prepared.prices),
+)
 
 
 def render(page: Page) -> list[Component]:
@@ -50,7 +65,7 @@ def render(page: Page) -> list[Component]:
 
 
 def _oddities(page: Page) -> list[Component]:
-    found = page.need("quality", page.asked)
+    found = page.need(_ODDITIES, page.asked)
     if isinstance(found, Pending):
         return [awaiting(found)]
     oddities = box(
@@ -77,13 +92,13 @@ def _remedies(page: Page, observation: Observation) -> list[Remedy]:
 
 
 def _coverage(page: Page, prepared: Prepared) -> Component:
-    options, stationarity = page.settings.preparation, page.need("stationarity", page.asked)
+    options, stationarity = page.settings.preparation, page.need(_STATIONARITY_TESTS, page.asked)
     transforms = {name: label for name, label in TRANSFORM_LABELS.items() if name != "auto"}
 
     def steadiness(name: str, stage: str) -> Any:
         if isinstance(stationarity, Pending):
             return "…"
-        test = stationarity.loc[(name, stage)]
+        test = stationarity.loc[[(name, stage)]].iloc[0]
         worrying = stage == "after" and test["verdict"] != "steady"
         detail = f" {spell_number(test['statistic'], '.2f')}, p {spell_p(test['p_value'])}"
         badge = html.Span(_STATIONARITY[test["verdict"]], className="badge bad" if worrying else "badge")

@@ -7,9 +7,17 @@ from dash.development.base_component import Component
 
 from causaldash.dashboard.controls import menu
 from causaldash.dashboard.page import Page, Pending
+from causaldash.dashboard.tasks import UNKNOWN_BUT_SHORT, Task
 from causaldash.dashboard.widgets import awaiting, box, card, icon_button, plot, sends, table, verdict
 from causaldash.views.figures.links import MOST_ROWS, link_matrix, link_totals, links_by_date, pair_figure
 from causaldash.views.words.terms import is_test, link_name, whole_sample_words
+
+_WHOLE_SAMPLE = Task(
+    "Testing the whole sample",
+    lambda work: (work.analysis.prepared_key, work.state.settings.method),
+    lambda _: UNKNOWN_BUT_SHORT,
+    lambda work: work.result.whole_sample,
+)
 
 
 def render(page: Page) -> list[Component]:
@@ -87,7 +95,7 @@ def pair_chooser(page: Page, names: list[str]) -> Component:
 
 def _answers(page: Page) -> Component:
     """The windowed answer for both directions, beside the one from all the data at once."""
-    whole, check = page.need("whole-sample"), page.check
+    whole, check = page.need(_WHOLE_SAMPLE), page.check
     rows = [
         (
             link_name(pair),

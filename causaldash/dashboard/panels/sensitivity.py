@@ -6,8 +6,12 @@ from dash.development.base_component import Component
 from causaldash.dashboard.controls import declared
 from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.panels.links import pair_chooser
+from causaldash.dashboard.tasks import UNKNOWN_BUT_SHORT, Task
 from causaldash.dashboard.widgets import awaiting, box, button, card, plot, sends, table
+from causaldash.evidence.sensitivity import scan_seconds, scan_thresholds, scan_windows
+from causaldash.methods.embedding import suggest_embedding
 from causaldash.methods.pattern import PatternCausality
+from causaldash.methods.predictability_search import errors_by_coupling
 from causaldash.network.thresholds import Thresholds
 from causaldash.views.figures.sensitivity import (
     coupling_figure,
@@ -17,6 +21,36 @@ from causaldash.views.figures.sensitivity import (
     window_ratios,
 )
 from causaldash.views.words.terms import link_name
+
+_MOST_SUGGESTIONS = 6
+
+_WINDOW_SCAN = Task(
+    "Scanning window sizes",
+    lambda work: (work.analysis.network_key, work.state.settings.chance.changed({"draws": 19})),
+    lambda work: scan_seconds(work.result),
+    lambda work: scan_windows(work.result, seed=work.state.settings.chance.seed),
+)
+_THRESHOLD_SCAN = Task(
+    "Scanning thresholds",
+    lambda work: work.analysis.result_key,
+    lambda work: 5e-5 * len(work.result.network.source),
+    lambda work: scan_thresholds(work.result),
+)
+_EMBEDDING = Task(
+    "Looking for a dimension and delay",
+    lambda work: work.analysis.prepared_key,
+    lambda _: UNKNOWN_BUT_SHORT,
+    lambda work: {
+        name: suggest_embedding(values.to_numpy())
+        for name, values in work.result.returns.iloc[:, :_MOST_SUGGESTIONS].items()
+    },
+)
+_COUPLINGS = Task(
+    "Trying couplings",
+    lambda _: None,
+    lambda _: UNKNOWN_BUT_SHORT,
+    lambda _: errors_by_coupling([tenths / 10 for tenths in range(12)]),
+)
 
 
 def render(page: Page) -> list[Component]:
@@ -30,7 +64,7 @@ def render(page: Page) -> list[Component]:
 
 
 def _windows(page: Page) -> list[Component]:
-    result, scan = page.result, page.need("windows")
+    result, scan = page.result, page.need(_WINDOW_SCAN)
     if isinstance(scan, Pending):
         return [
             card(
@@ -63,7 +97,7 @@ def _windows(page: Page) -> list[Component]:
 
 
 def _thresholds(page: Page) -> Component:
-    scans = page.need("thresholds")
+    scans = page.need(_THRESHOLD_SCAN)
     content = (
         awaiting(scans)
         if isinstance(scans, Pending)
@@ -91,7 +125,7 @@ def _embedding(page: Page) -> Component:
     def use(dimension: int, delay: int) -> Component:
         return button("Use these", sends({"method": {"dimension": dimension, "delay": delay}}), "small")
 
-    found = page.need("embedding")
+    found = page.need(_EMBEDDING)
     content = (
         awaiting(found)
         if isinstance(found, Pending)
@@ -110,7 +144,7 @@ def _embedding(page: Page) -> Component:
 
 
 def _couplings(page: Page) -> Component:
-    errors = page.need("couplings")
+    errors = page.need(_COUPLINGS)
     content = (
         awaiting(errors)
         if isinstance(errors, Pending)

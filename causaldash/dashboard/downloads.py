@@ -1,0 +1,46 @@
+"""Exports as tasks: a job writes the file into the cache, and a route hands it out."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from causaldash.dashboard.tasks import CHANCE, UNKNOWN_BUT_SHORT, Task
+from causaldash.dashboard.work import Work
+from causaldash.runtime.cache import shared_cache
+from causaldash.runtime.limits import UNASKED_SECONDS
+from causaldash.views.exports import EXPORTS, Bundle
+from causaldash.views.exports.sheets import links_left_out
+
+
+class Download(NamedTuple):
+    name: str
+    content: bytes
+    upload: str | None
+    note: str
+
+
+def _export(name: str) -> Task[Download]:
+    def has_check(work: Work) -> bool:
+        return EXPORTS[name].needs_check and (
+            CHANCE.key(work) in shared_cache() or CHANCE.seconds(work) < UNASKED_SECONDS
+        )
+
+    def write(work: Work) -> Download:
+        dataset, view = work.dataset, work.state.view
+        result = replace(work.result, settings=dataset.portable(work.state.settings))
+        check = CHANCE.run(work) if has_check(work) else None
+        pair = view.pair if view.pair in result.measurement.pairs else None
+        sources = f"{dataset.description} {dataset.credit}".strip()
+        bundle = Bundle(result, check, dataset.title, sources, view.colouring, pair, work.drawing)
+        note = links_left_out(result) if name == "links.csv" else ""
+        return Download(name, EXPORTS[name].write(bundle), work.state.settings.source.upload, note)
+
+    return Task(
+        f"Writing {name}",
+        lambda work: (work.state.link, work.dataset.key, work.dataset.title, has_check(work)),
+        lambda _: UNKNOWN_BUT_SHORT,
+        write,
+        "export",
+    )
+
+
+DOWNLOADS = {name: _export(name) for name in EXPORTS}
