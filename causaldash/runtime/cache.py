@@ -1,5 +1,6 @@
 """Results by the fingerprint of their inputs: the latest in memory, the rest on disk."""
 
+import dataclasses
 import datetime
 import hashlib
 import os
@@ -10,6 +11,7 @@ import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from enum import Enum
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -54,7 +56,7 @@ def _describe(part: Any) -> Iterator[Any]:
     if isinstance(part, np.generic):
         part = part.item()
     yield type(part).__qualname__
-    if part is None or isinstance(part, str | bytes | int | float | datetime.date):
+    if part is None or isinstance(part, str | bytes | int | float | datetime.date | Enum):
         yield repr(part)
     elif isinstance(part, tuple | list):
         yield str(len(part))
@@ -64,6 +66,8 @@ def _describe(part: Any) -> Iterator[Any]:
         yield from _describe(list(part.items()))
     elif isinstance(part, BaseModel):
         yield from _describe([getattr(part, name) for name in type(part).model_fields])
+    elif dataclasses.is_dataclass(part):
+        yield from _describe([getattr(part, field.name) for field in dataclasses.fields(part)])
     elif isinstance(part, pd.DataFrame):
         yield from _describe((part.index, part.columns))
         for _, column in part.items():

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import make_dataclass
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,13 @@ def test_different_inputs_have_different_fingerprints():
         *[(table.tz_localize("Asia/Tokyo"),), (table.reset_index(drop=True),), (table.rename_axis("day"),)],
     ]
     assert len({fingerprint(*parts) for parts in inputs}) == len(inputs)
+
+
+def test_dataclasses_are_told_apart_by_kind_and_content():
+    one, other = make_dataclass("One", ["value"]), make_dataclass("Other", ["value"])
+    values = [one(1), one(2), other(1), one(other(1)), one({"a": [one(1)]})]
+    assert len({fingerprint(value) for value in values}) == len(values)
+    assert fingerprint(one(frame())) == fingerprint(one(frame()))
 
 
 def test_equal_inputs_have_one_fingerprint_whatever_their_memory_layout():
