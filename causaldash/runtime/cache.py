@@ -4,33 +4,25 @@ import dataclasses
 import datetime
 import hashlib
 import os
-import pickle
-import secrets
 import threading
-import zlib
-from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from enum import Enum
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
-import diskcache
+import cachetools
 import numpy as np
 import pandas as pd
-import psutil
 from pydantic import BaseModel
 
-from causaldash.runtime.database import Database, StorageError
+from causaldash.runtime.database import StorageError
+from causaldash.runtime.disk_cache import DiskCache, pickled
 from causaldash.runtime.locations import private_folder
 
 Value = TypeVar("Value")
-
-_Entry = tuple[int, int, str, int]
-"""A row of diskcache: size, mode, file name and, as the value, the file's checksum."""
 
 _MEGABYTE = 2**20
 _DISK_MEGABYTES = 4096
@@ -114,25 +106,31 @@ class Cache:
     ) -> None:
         self.failed_writes = 0
         """How many values the disk refused: other processes will not find them."""
-        self._database = None if folder is None else Database(folder, _CheckedFiles)
-        self._memory: OrderedDict[str, tuple[object, int]] = OrderedDict()
-        self._memory_used = 0
-        self._memory_bytes = memory_bytes
-        self._disk_bytes = disk_bytes
+        self._disk = None if folder is None else DiskCache(folder, disk_bytes)
+        # A huge value counts as most of the room, so that one stays, beside small ones, and two do not.
+        self._memory: cachetools.LRUCache[str, tuple[object, int]] = cachetools.LRUCache(
+            memory_bytes, lambda held: min(held[1], memory_bytes * 3 // 5 + 1)
+        )
         self._lock = threading.Lock()
+        self._key_locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
 
     def get(self, key: str) -> Any:
-        """The value, or None."""
+        """The value, or None. Never waits for a computation."""
         value = self._find(key)
         return None if value is _MISSING else value
 
     def remember(self, key: str, compute: Callable[[], Value]) -> Value:
-        value = self._find(key)
-        if value is _MISSING:
-            value = compute()
-            pieces = _pickled(value)
-            self._hold(key, value, sum(map(len, pieces)))
-            self._write(key, pieces)
+        """The kept value, or else ``compute()``. Threads that ask for one key share one computation.
+
+        Never call it inside a task of ``run_tasks``: the thread that it waits for may need the pool.
+        """
+        with self._lock:
+            key_lock = self._key_locks.setdefault(key, threading.RLock())
+        with key_lock:
+            value = self._find(key)
+            if value is _MISSING:
+                value = compute()
+                self._keep(key, value)
         return value
 
     def __contains__(self, key: str) -> bool:
@@ -140,60 +138,39 @@ class Cache:
         return self._find(key) is not _MISSING
 
     def clear(self) -> None:
-        with self._lock:
-            self._memory.clear()
-            self._memory_used = 0
-        if self._database:
-            with suppress(StorageError), self._database.open() as store:
-                store.clear()
+        self._drop("")
 
     def forget(self, relative: str) -> None:
         """Drop every value whose key is ``in_family`` with ``relative``."""
-        family = relative[:_FAMILY_LENGTH]
+        self._drop(relative[:_FAMILY_LENGTH])
+
+    def _drop(self, prefix: str) -> None:
         with self._lock:
-            for key in [key for key in self._memory if key.startswith(family)]:
-                self._memory_used -= self._memory.pop(key)[1]
-        if self._database:
-            with suppress(StorageError), self._database.open() as store:
-                for key in [key for key in store if key.startswith(family)]:
-                    store.delete(key)
+            for key in [key for key in self._memory if key.startswith(prefix)]:
+                del self._memory[key]
+        if self._disk:
+            self._disk.drop(prefix)
 
     def _find(self, key: str) -> Any:
         with self._lock:
-            if key in self._memory:
-                self._memory.move_to_end(key)
-                return self._memory[key][0]
-        if self._database:
-            with suppress(StorageError), self._database.open() as store:
-                if found := store.get(key):
-                    self._hold(key, *found)
-                    return found[0]
-        return _MISSING
+            found = self._memory.get(key)
+        if not found and self._disk and (found := self._disk.read(key)):
+            self._hold(key, *found)
+        return found[0] if found else _MISSING
 
     def _hold(self, key: str, value: object, size: int) -> None:
-        # A huge value counts as most of the room, so that one stays, beside small ones, and two do not.
-        size = min(size, self._memory_bytes * 3 // 5 + 1)
         with self._lock:
-            if key in self._memory:
-                return
-            self._memory[key] = value, size
-            self._memory_used += size
-            while self._memory_used > self._memory_bytes:
-                self._memory_used -= self._memory.popitem(last=False)[1][1]
+            if self._memory.maxsize:
+                self._memory.setdefault(key, (value, size))
 
-    def _write(self, key: str, pieces: list[memoryview]) -> None:
-        if not self._database:
-            return
-        try:
-            with self._database.open() as store:
-                with store.disk.written(pieces) as entry:
-                    store.set(key, entry)
-                # diskcache's own eviction drops ten entries at a time, the newest among them.
-                oldest_first = (old for old in store if old != key)
-                while store.volume() > self._disk_bytes and (old := next(oldest_first, None)):
-                    store.delete(old)
-        except StorageError:
-            self.failed_writes += 1
+    def _keep(self, key: str, value: object) -> None:
+        pieces = pickled(value)
+        self._hold(key, value, sum(map(len, pieces)))
+        if self._disk:
+            try:
+                self._disk.write(key, pieces)
+            except StorageError:
+                self.failed_writes += 1
 
 
 def shared_cache() -> Cache:
@@ -207,60 +184,3 @@ def _cache_for(process: int, home: str | None) -> Cache:
         private_folder("cache"),
         disk_bytes=int(os.environ.get("CAUSALDASH_CACHE_MB") or _DISK_MEGABYTES) * _MEGABYTE,
     )
-
-
-def _pickled(value: object) -> list[memoryview]:
-    """The pickle in pieces; those of large arrays are views, not copies."""
-    pieces: list[Any] = []
-    pickle.dump(value, SimpleNamespace(write=pieces.append), protocol=5)
-    return [pickle.PickleBuffer(piece).raw() for piece in pieces]
-
-
-class _CheckedFiles(diskcache.Disk):
-    """Keeps each pickle in a file with a checksum, and fetches it as (value, size)."""
-
-    def __init__(self, directory: str, **settings: Any) -> None:
-        super().__init__(directory, **settings)
-        self._folder = Path(directory)
-        for leftover in self._folder.glob("*.writing"):  # Of a job that was stopped as it wrote.
-            if not psutil.pid_exists(int(leftover.name.split("-")[0])):
-                leftover.unlink(missing_ok=True)
-
-    @contextmanager
-    def written(self, pieces: list[memoryview]) -> Iterator[_Entry]:
-        """Write the file outside the database's lock, and remove it if the ``with`` block fails."""
-        name = f"{os.getpid()}-{secrets.token_hex(12)}"
-        path = self._folder / f"{name}.writing"
-        checksum = 0
-        try:
-            with path.open("wb") as file:
-                for piece in pieces:
-                    file.write(piece)
-                    checksum = zlib.crc32(piece, checksum)
-            (self._folder / "values").mkdir(exist_ok=True)
-            path = path.replace(self._folder / "values" / name)
-            yield sum(map(len, pieces)), diskcache.core.MODE_PICKLE, name, checksum
-        except BaseException:
-            path.unlink(missing_ok=True)
-            raise
-
-    def store(self, value: _Entry, read: bool, key: object = None) -> _Entry:
-        return value
-
-    def fetch(self, mode: int, filename: str, value: int, read: bool) -> tuple[object, int] | None:
-        with (self._folder / "values" / filename).open("rb") as file:
-            checksum = 0
-            while block := file.read(_MEGABYTE):
-                checksum = zlib.crc32(block, checksum)
-            if checksum != value:
-                return None
-            size = file.tell()
-            file.seek(0)
-            try:
-                return pickle.load(file), size
-            except Exception:  # Written under other versions of the libraries.
-                return None
-
-    def remove(self, file_path: str) -> None:
-        with suppress(OSError):
-            (self._folder / "values" / file_path).unlink()

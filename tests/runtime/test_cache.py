@@ -2,6 +2,7 @@ import shutil
 import stat
 import subprocess
 import sys
+import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import make_dataclass
@@ -11,7 +12,7 @@ import pandas as pd
 import pytest
 
 from causaldash.core.options import Options
-from causaldash.runtime.cache import Cache, fingerprint, shared_cache
+from causaldash.runtime.cache import Cache, fingerprint, in_family, shared_cache
 from tests.server.faults import full_disk
 
 
@@ -172,3 +173,54 @@ def test_threads_share_a_cache(tmp_path):
         values = list(pool.map(lambda n: cache.remember(str(n % 50), lambda: n % 50), range(400)))
     assert values == [n % 50 for n in range(400)]
     assert cache.failed_writes == 0
+
+
+def test_requests_for_one_key_share_one_computation_and_hold_up_no_other_key():
+    cache, calls = Cache(None), []
+    arrived, finish = threading.Barrier(7), threading.Event()
+
+    def compute():
+        calls.append(1)
+        assert finish.wait(30)
+        return object()
+
+    def ask():
+        arrived.wait(30)
+        return cache.remember("key", compute)
+
+    with ThreadPoolExecutor(6) as pool:
+        asked = [pool.submit(ask) for _ in range(6)]
+        arrived.wait(30)
+        assert (cache.remember("other", lambda: 1), cache.get("key")) == (1, None)
+        threading.Timer(0.1, finish.set).start()
+    assert len(calls) == len({request.result() for request in asked}) == 1
+
+
+def test_a_failed_computation_leaves_those_who_waited_to_try_for_themselves():
+    cache, waiting = Cache(None), []
+
+    def fail():
+        waiting.append(pool.submit(cache.remember, "key", lambda: "second"))
+        raise MemoryError
+
+    with ThreadPoolExecutor(1) as pool, pytest.raises(MemoryError):
+        cache.remember("key", fail)
+    assert waiting[0].result() == "second"
+
+
+def test_forgetting_drops_one_family_from_memory_and_disk(tmp_path):
+    cache, parent = Cache(tmp_path), fingerprint("upload")
+    keys = [parent, in_family(parent, "result"), fingerprint("other")]
+    for key in keys:
+        cache.remember(key, lambda: 1)
+    cache.forget(parent)
+    assert [key in cache for key in keys] == [False, False, True]
+    assert len(list((tmp_path / "values").iterdir())) == 1
+
+
+def test_the_file_of_a_job_killed_as_it_wrote_is_removed(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", ""]) as ended:
+        pass
+    (tmp_path / f"{ended.pid}-0.writing").write_bytes(b"half")
+    Cache(tmp_path).remember("key", lambda: 1)
+    assert not list(tmp_path.glob("*.writing"))
