@@ -95,6 +95,6 @@
 
   document.addEventListener("submit", (event) => {
     event.preventDefault();
-    app.send({ [event.target.dataset.command]: Object.fromEntries(new FormData(event.target)) });
+    app.send({ [event.target.dataset.command]: Object.fromEntries(new FormData(event.target, event.submitter)) });
   });
 })();

@@ -59,6 +59,20 @@
     }
   }
 
+  // What a failed panel last showed would pass for the current result.
+  const hiddenParts = document.head.appendChild(document.createElement("style"));
+
+  function update([id, prop, content]) {
+    try {
+      if (prop) app.show(id, { [prop]: content });
+      else app.parts[id](content);
+    } catch (error) {
+      console.error(error);
+      delete session.have[id];
+      app.trouble(`The "${id}" part of the page could not be drawn. The browser's console has the details.`);
+    }
+  }
+
   function apply(reply) {
     Object.assign(session, { shown: reply.shown, have: reply.have });
     if (!sent.overtaken) session.link = reply.link;
@@ -69,10 +83,8 @@
     app.data = { upload: reply.values.source.upload, series: reply.series };
     values = reply.values;
     if (sent.changes.some((change) => change.open || change.added_files)) app.toast("");
-    for (const [id, prop, content] of reply.updates) {
-      if (prop) app.show(id, { [prop]: content });
-      else app.parts[id](content);
-    }
+    reply.updates.forEach(update);
+    hiddenParts.textContent = reply.hidden.map((id) => `#${id} { visibility: hidden; }`).join("");
     app.jobs.follow(reply.jobs);
     app.files.follow(reply.download, sent.export);
     if (wanted) return;

@@ -1,5 +1,6 @@
 """One request's view of things: what is asked for, what can be shown, and the work still to do."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,6 +21,8 @@ from causaldash.pipeline.settings import Settings
 from causaldash.runtime.cache import shared_cache
 from causaldash.runtime.limits import UNASKED_SECONDS
 from causaldash.views.figures.links import busiest_pair
+
+_log = logging.getLogger(__name__)
 
 
 class Stop(Options):
@@ -62,6 +65,8 @@ class Page:
     refusal: InputError | None = None
     """Why a link or a change was not taken."""
     jobs: dict[Lane, dict[str, str]] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+    """What went wrong through no fault of the user's."""
 
     @classmethod
     def answering(cls, request: Request) -> "Page":
@@ -73,9 +78,17 @@ class Page:
         for change in request.changes:
             try:
                 page.state = apply_change(page.state, change)
-            except InputError as error:
-                page.refusal = error
+            except Exception as error:
+                page.refusal = page.explained(error, "during that change")
         return page
+
+    def explained(self, error: Exception, where: str) -> InputError:
+        """An error as the user is told it. One that is not about their input is logged as a fault."""
+        if isinstance(error, InputError):
+            return error
+        _log.error("A fault %s", where, exc_info=error)
+        self.faults.append(f"{type(error).__name__} {where}")
+        return InputError(f"Something went wrong {where}. The server's log has the details.")
 
     @property
     def settings(self) -> Settings:
@@ -114,7 +127,8 @@ class Page:
                 if earlier and earlier.analysis.seconds_left() < QUICK_SECONDS and earlier.result
                 else None
             )
-        except InputError:
+        except Exception as error:
+            self.explained(error, "in the earlier result")
             return None
 
     @property
@@ -178,8 +192,8 @@ class Page:
             seconds = work.analysis.seconds_left()
             if seconds < QUICK_SECONDS:
                 return work.result
-        except InputError as error:
-            return error
+        except Exception as error:
+            return self.explained(error, "in the analysis")
         return self._want(
             job.name,
             self.asked,
@@ -220,3 +234,8 @@ class Panel:
     when: Callable[[Page], object] = lambda _: True
     prop: str | None = "children"
     """The property of the component ``id`` that takes the content; None for the page's own scripts."""
+    on_error: Callable[[Any], Any] | None = None
+    """Makes content of an error message, where ``prop`` is not "children". Without it the component is
+    hidden, and the message stands at the top of the page."""
+    builds_on: str | None = None
+    """An earlier panel without which this one cannot be shown."""

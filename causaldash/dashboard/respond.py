@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
@@ -14,7 +15,9 @@ from causaldash.dashboard.panels import PANELS
 from causaldash.dashboard.widgets import problem
 from causaldash.runtime.cache import fingerprint
 
-FAULT = "Something went wrong on the server, so that change was not made. The server's log has the details."
+# A change to an upload may be stored by the time of the fault, so this does not say that nothing changed.
+FAULT = "Something went wrong on the server, so this page may be out of date. Its log has the details."
+_FAILED = "failed:"
 _log = logging.getLogger(__name__)
 
 
@@ -36,16 +39,14 @@ def _as_json(content: Any) -> bytes:
 
 
 def _reply(page: Page) -> dict[str, Any]:
-    have, updates = dict(page.request.have), []
-    download = _download(page)
+    try:
+        download = _download(page)
+    except Exception as error:
+        download, page.refusal = False, page.explained(error, "in the export")
+    delivery = _Delivery(page, dict(page.request.have))
     for panel in PANELS:
-        if not panel.when(page):
-            continue
-        content = None if panel.key else _rendered(panel, page)
-        key = fingerprint(panel.key(page)) if panel.key else hashlib.sha1(_as_json(content)).hexdigest()
-        if have.get(panel.id) != key:
-            have[panel.id] = key
-            updates.append((panel.id, panel.prop, _rendered(panel, page) if panel.key else content))
+        delivery.add(panel)
+    delivery.add(Panel("faults", lambda _: [problem(error) for error in delivery.hidden.values()]))
     return {
         "number": page.request.number,
         "link": page.state.link,
@@ -55,21 +56,60 @@ def _reply(page: Page) -> dict[str, Any]:
         "values": page.values,
         "title": page.asked.dataset.title,
         "series": page.asked.dataset.names,
-        "have": have,
-        "updates": updates,
+        "have": delivery.have,
+        "updates": delivery.updates,
+        "hidden": list(delivery.hidden),
+        "faults": page.faults,
         "jobs": page.jobs,
         "download": download,
     }
 
 
-def _rendered(panel: Panel, page: Page) -> Any:
-    """One panel's trouble leaves the others standing."""
-    try:
-        return panel.render(page)
-    except InputError as error:
-        if panel.prop != "children":
-            raise
-        return problem(error)
+@dataclass
+class _Delivery:
+    """The panels that differ from what the browser has. One panel's trouble leaves the others standing."""
+
+    page: Page
+    have: dict[str, str]
+    updates: list[tuple[str, str | None, orjson.Fragment]] = field(default_factory=list)
+    hidden: dict[str, InputError] = field(default_factory=dict)
+    """The panels that failed and have no place of their own for a message."""
+
+    def add(self, panel: Panel) -> None:
+        try:
+            self._draw(panel)
+        except Exception as error:
+            self._fail(panel, self.page.explained(error, f'in the "{panel.id}" part of the page'))
+
+    def _draw(self, panel: Panel) -> None:
+        if panel.builds_on and panel.builds_on not in self.have:
+            self.have.pop(panel.id, None)
+        elif not panel.when(self.page):
+            if panel.prop == "children" and self.have.get(panel.id, "").startswith(_FAILED):
+                self._send_if_new(panel, [])
+        elif not panel.key:
+            self._send_if_new(panel, panel.render(self.page))
+        elif (key := fingerprint(panel.key(self.page))) != self.have.get(panel.id):
+            self._send(panel, key, _as_json(panel.render(self.page)))
+
+    def _fail(self, panel: Panel, error: InputError) -> None:
+        """The panel's own key is not kept, so the next request tries it again."""
+        if panel.on_error:
+            self._send_if_new(panel, panel.on_error(problem(error)), _FAILED)
+        elif panel.prop == "children":
+            self._send_if_new(panel, problem(error), _FAILED)
+        else:
+            self.have.pop(panel.id, None)
+            self.hidden[panel.id] = error
+
+    def _send_if_new(self, panel: Panel, content: Any, key_prefix: str = "") -> None:
+        text = _as_json(content)
+        if (key := key_prefix + hashlib.sha1(text).hexdigest()) != self.have.get(panel.id):
+            self._send(panel, key, text)
+
+    def _send(self, panel: Panel, key: str, text: bytes) -> None:
+        self.have[panel.id] = key
+        self.updates.append((panel.id, panel.prop, orjson.Fragment(text)))
 
 
 def _download(page: Page) -> dict[str, str] | bool:

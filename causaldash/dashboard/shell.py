@@ -47,6 +47,7 @@ def shell() -> Component:
             box(
                 "messages",
                 box("", id="trouble"),
+                box("", id="faults"),
                 box("", id="refusal"),
                 box("", id="status"),
                 box("", id="notices"),

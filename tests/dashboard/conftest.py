@@ -15,10 +15,11 @@ class Visitor:
         self.request = {"number": 1, "link": "", "have": {}}
         self.panels = {}
 
-    def send(self, *changes, jobs=False, **more):
+    def send(self, *changes, jobs=False, faults=0, **more):
         answer = respond({**self.request, "changes": changes, **more})
         self.reply = json.loads(answer)
         assert "fault" not in self.reply
+        assert len(self.reply["faults"]) == faults, self.reply["faults"]
         self.request |= {name: self.reply[name] for name in ("link", "shown", "have")}
         self.updated = {name: content for name, _, content in self.reply["updates"]}
         self.panels |= self.updated

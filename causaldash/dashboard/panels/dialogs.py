@@ -12,11 +12,13 @@ from causaldash.prices.symbols import READY_LISTS
 from causaldash.views.words.python_code import python_code
 
 
-def _form(command: str, *fields: Component, submit: str) -> Component:
-    """Submitting it sends ``{command: {name: value}}``."""
+def _form(command: str, *fields: Component, submit: str, also: Component | None = None) -> Component:
+    """Submitting it sends ``{command: {name: value}}``. ``also`` is a second button that submits it."""
     effect: dict[str, Any] = {"data-command": command}
     return html.Form(
-        [*fields, html.Button(submit, type="submit", className="button primary")], className="form", **effect
+        [*fields, box("inline", html.Button(submit, type="submit", className="button primary"), also)],
+        className="form",
+        **effect,
     )
 
 
@@ -53,14 +55,13 @@ def _symbols(page: Page) -> list[Component]:
         dmc.Select(name="service", label="From", data=services, value="fred", allowDeselect=False, size="xs"),
         dmc.TextInput(name="symbols", label="Symbols", placeholder="DCOILWTICO, DCOILBRENTEU", size="xs"),
     ]
-    if page.settings.source.upload:
-        fields.append(dmc.Checkbox(name="add", label="Add to the data on screen", size="xs"))
+    add = html.Button("Add to the data on screen", type="submit", name="add", value="on", className="button")
     return [
         html.P(
             "The server asks the service you choose, only now, and keeps the prices as one of your uploads.",
             className="help",
         ),
-        _form("fetch", *fields, submit="Fetch"),
+        _form("fetch", *fields, submit="Fetch", also=add if page.settings.source.upload else None),
         html.H3("Or a ready list"),
         box(
             "inline wraps",
@@ -85,4 +86,8 @@ def _dialog(page: Page) -> dict[str, Any]:
     return {"opened": True, "title": title, "children": box("dialog", refusal, *content(page))}
 
 
-PANELS = [Panel("dialog", _dialog, prop=None)]
+def _with_error(message: Component) -> dict[str, Any]:
+    return {"opened": True, "title": "This could not be opened", "children": message}
+
+
+PANELS = [Panel("dialog", _dialog, prop=None, on_error=_with_error)]

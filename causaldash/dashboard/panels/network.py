@@ -242,6 +242,7 @@ PANELS = [
         ),
         in_view,
         None,
+        builds_on="graph",
     ),
     Panel(
         "highlight",
@@ -249,6 +250,7 @@ PANELS = [
         lambda page: (_drawing_key(page), page.work.analysis.result_key, page.view.selection),
         in_view,
         None,
+        builds_on="paint",
     ),
     Panel(
         "timeline",

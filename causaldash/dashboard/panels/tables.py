@@ -60,15 +60,19 @@ def _grid(result: Result, name: str, rows: pd.DataFrame) -> Component:
     if name in _STRONGEST_FIRST:
         rows = rows.sort_values(_STRONGEST_FIRST[name], ascending=False, kind="stable")
     rows = rows.head(_MOST_ROWS)
+    routes = result.pathways()["nodes"] if name == "pathways" else None
     dated = {column: rows[column].map(spell_date) for column in ("first_seen", "last_seen") if column in rows}
     grouped = {column: rows[column].where(rows[column] >= 0) for column in _GROUP_COLUMNS if column in rows}
     shown = (
-        _by_state(result, rows)
+        _by_state(result, rows, routes)
         if has_short_states(result) and name != "links"
         else rows.drop(columns="state", errors="ignore")
     )
     records = zip(
-        rows.index, shown.assign(**dated, **grouped).to_dict("records"), rows.to_dict("records"), strict=True
+        rows.index,
+        shown.assign(**dated, **grouped).to_dict("records"),
+        rows.assign(route=routes).to_dict("records"),
+        strict=True,
     )
     return dag.AgGrid(
         id={"grid": name},
@@ -91,17 +95,15 @@ def _grid(result: Result, name: str, rows: pd.DataFrame) -> Component:
     )
 
 
-def _by_state(result: Result, rows: pd.DataFrame) -> pd.DataFrame:
-    """Patterns by their four letters, as in the graph."""
+def _by_state(result: Result, rows: pd.DataFrame, routes: pd.Series | None) -> pd.DataFrame:
+    """Patterns by their four letters, as in the graph. ``routes`` holds each pathway's nodes."""
     names = {
         column: rows[column].map(partial(pattern_name, result))
         for column in ("node", "source", "target", "main_node")
         if column in rows
     }
-    if "route" in rows:
-        names["route"] = rows["route"].str.replace(
-            r"\d+", lambda node: pattern_name(result, int(node[0])), regex=True
-        )
+    if routes is not None:
+        names["route"] = routes.map(lambda nodes: " → ".join(pattern_name(result, node) for node in nodes))
     return rows.assign(**names).drop(columns=["state", "links", "main_links"], errors="ignore")
 
 
@@ -137,7 +139,7 @@ def _choosing(name: str, row: dict[Any, Any]) -> dict[str, Any]:
         case "transitions":
             kind, ids = "edge", [row["source"], row["target"]]
         case "pathways":
-            kind, ids = "pathway", [int(node) for node in row["route"].split(" → ")]
+            kind, ids = "pathway", list(row["route"])
         case _:
             kind, ids = next(
                 (kind, [int(row[column])]) for column, kind in _GROUP_COLUMNS.items() if column in row
