@@ -30,7 +30,8 @@ from causaldash.views.exports.text_files import MOST_SUMMARISED_PAIRS
 from causaldash.views.findings import findings
 from causaldash.views.words import account
 from causaldash.views.words.notices import notices
-from causaldash.views.words.terms import link_name, whole_sample_words
+from causaldash.views.words.terms import link_name
+from causaldash.views.words.verdicts import whole_sample_words
 
 
 @with_flags(choices.FLAGS)
@@ -127,7 +128,7 @@ def _overview(bundle: Bundle) -> str:
     ]
     rows = [("", "Found", "Chance gives", "")] if check else []
     rows += [
-        (figure.label, figure.value, figure.by_chance, figure.verdict)
+        (figure.label, figure.value, figure.by_chance, figure.badge.label if figure.badge else "")
         for figure in account.headline_figures(result, check).values()
     ]
     table = [f"{label:<22}{value:>9}   {band:<20}{verdict}".rstrip() for label, value, band, verdict in rows]
@@ -142,7 +143,8 @@ def _whole_sample(bundle: Bundle) -> list[str]:
         return []
     answers = zip(bundle.result.measurement.pairs, bundle.whole_sample.iterrows(), strict=True)
     lines = [
-        f"  {link_name(pair)}: {whole_sample_words(bundle.result, answer)}" for pair, (_, answer) in answers
+        f"  {link_name(pair)}: {whole_sample_words(bundle.result.settings.method, answer)}"
+        for pair, (_, answer) in answers
     ]
     return ["", "All dates as one window (not part of the chance check):", *lines]
 

@@ -12,7 +12,7 @@ from causaldash.core.phrases import spell_duration
 from causaldash.dashboard.page import Pending
 from causaldash.views.figures.style import Figure
 from causaldash.views.findings import Finding
-from causaldash.views.words.terms import BEYOND_CHANCE, COULD_BE_CHANCE
+from causaldash.views.words.verdicts import BADGES
 
 PLOT_CONFIG: Any = {
     "displaylogo": False,
@@ -84,11 +84,10 @@ def finding_list(found: Iterable[Finding]) -> Component:
     return html.Ul([html.Li(finding.text, className=finding.tone) for finding in found])
 
 
-def verdict(beats_chance: bool) -> Component:
-    return html.Span(
-        BEYOND_CHANCE if beats_chance else COULD_BE_CHANCE,
-        className=f"badge {'good' * bool(beats_chance)}",
-    )
+def verdict(decided: str) -> Component:
+    """The badge of any verdict from ``evidence``."""
+    label, tone, why = BADGES[decided]
+    return html.Span(label, className=f"badge {tone}", title=why)
 
 
 def message(text: str, remedies: Iterable[Remedy] = (), look: str = "notice", more: Any = None) -> Component:

@@ -14,6 +14,8 @@ from causaldash.evidence.episodes import episode_table, runs
 from causaldash.evidence.family import LEVEL, FamilyTest, Yardstick, band
 from causaldash.evidence.motifs import commonest_nodes, surprises
 from causaldash.evidence.reruns import FIGURES, Histogram, Records, Rerun, run_seconds, tally_with_draws
+from causaldash.evidence.verdicts import figure_verdicts, link_verdicts
+from causaldash.models.verdict import Verdict
 from causaldash.network.hurst import hurst_exponents
 from causaldash.network.structure import Structure
 from causaldash.pipeline.analysis import focused_network
@@ -63,6 +65,24 @@ class ChanceCheck:
     overall_p: float
     """The smallest ``family_p``."""
 
+    def verdict(self, pair: tuple[str, str]) -> Verdict:
+        return Verdict(self.pairs["verdict"][pair])
+
+    def links_with(self, *verdicts: Verdict) -> list[tuple[str, str]]:
+        """The surest first, then the most frequent."""
+        best_run = self.episodes.groupby(["source", "target"])["family_p"].min().reindex(self.pairs.index)
+        ranked = self.pairs.assign(family_p=np.fmin(self.pairs["family_p"], best_run))
+        ranked = ranked.sort_values(["family_p", "share"], ascending=[True, False], kind="stable")
+        return ranked.index[ranked["verdict"].isin(verdicts)].tolist()
+
+    @property
+    def beats_chance(self) -> bool:
+        """What only the clock explains does not count, nor does the graph that it shapes."""
+        verdicts = set(map(Verdict, self.pairs["verdict"]))
+        if Verdict.CLOCK in verdicts:
+            return any(verdict.beats_chance for verdict in verdicts)
+        return self.overall_p <= LEVEL
+
     def summary(self) -> dict[str, Any]:
         """JSON-ready, with None for what is undefined. Of the episodes, only the significant."""
         episodes = self.episodes[self.episodes["significant"]]
@@ -70,7 +90,7 @@ class ChanceCheck:
         summary = {
             **self.options.model_dump(),
             "overall_p": self.overall_p,
-            "beats_chance": self.overall_p <= LEVEL,
+            "beats_chance": self.beats_chance,
             "pairs": self.pairs.reset_index().to_dict("records"),
             "episodes": episodes.assign(**dates).to_dict("records"),
             "metrics": self.metrics.to_dict("index"),
@@ -113,12 +133,21 @@ def chance(
     family = FamilyTest([share, run, motif, *(figures.values() if calibrated else ())])
 
     floor = tally.smallest_p.quantile(LEVEL)
+    pairs, episodes = _pairs(result, share, family), _episodes(result, run, family)
+    verdicts = link_verdicts(result, options.null, pairs, episodes).rename("verdict")
+    metrics, motifs = (
+        _metrics(figures, family, calibrated),
+        _motifs(result, records, surprise[0], motif, family),
+    )
+    episodes = episodes.join(verdicts, on=["source", "target"])
     return ChanceCheck(
         options,
-        pairs=_pairs(result, share, family),
-        episodes=_episodes(result, run, family),
-        metrics=_metrics(figures, family, calibrated),
-        motifs=_motifs(result, records, surprise[0], motif, family),
+        pairs=pairs.assign(verdict=verdicts),
+        episodes=episodes.assign(
+            verdict=episodes["verdict"].where(episodes["significant"], Verdict.NO_EVIDENCE.value)
+        ),
+        metrics=metrics.assign(verdict=figure_verdicts(metrics, "observed")),
+        motifs=motifs.assign(verdict=figure_verdicts(motifs, "windows")),
         self_loop_band=_central(tally.self_loop),
         link_count_band=_central(tally.link_count),
         link_p_floor=None if np.isnan(floor) else floor,

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,16 @@ class Symbol:
     """Stands between the two names: "Gold *helps predict* Oil"."""
     level: int
     kind: Literal["none", "link", "with", "against", "untestable"]
+
+
+class Quantity(NamedTuple):
+    """How one of a method's own figures is shown."""
+
+    label: str
+    form: str = ".3g"
+    """A format that both Python and d3 read."""
+    kind: Literal["none", "link", "with", "against"] = "link"
+    """It takes the colour of the symbols of this kind."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +68,28 @@ class Method(Options):
     description: ClassVar[str]
     default_window: ClassVar[int]
     alphabet: ClassVar[tuple[Symbol, ...]]
+    verb: ClassVar[str] = "was linked to"
+    """What a link says of the past: "Gold *helped predict* Oil"."""
+    directed: ClassVar[bool] = True
+    """Whether a link says who moves first. If not, its two directions are one finding."""
+    caveat: ClassVar[str] = "A link is not a cause: shared news or different closing times can make one."
+    quantities: ClassVar[dict[str, Quantity]] = {}
+    """Its details and whole-sample columns, by name. One that is not listed goes by its name."""
+    reading: ClassVar[str] = "What the method measured in each window."
+    """How to read the plot of one pair."""
+
+    @classmethod
+    def quantity(cls, name: str) -> Quantity:
+        return cls.quantities.get(name) or Quantity(name.replace("_", " ").capitalize())
+
+    @property
+    def signed(self) -> bool:
+        """Whether a link can be with or against."""
+        return any(symbol.kind == "against" for symbol in self.alphabet)
+
+    def plotted(self, details: pd.DataFrame) -> pd.DataFrame:
+        """The lines to draw for one pair, from its (windows, details). Tests draw their p-values."""
+        return details
 
     @abstractmethod
     def shortest_window(self, series_count: int) -> int: ...
@@ -92,6 +124,12 @@ class SignificanceTest(Method):
         Symbol("no link", ".", "shows no evidence of predicting", 0, "none"),
         Symbol("link", "x", "helps predict", 1, "link"),
         Symbol("untestable", "?", "cannot be tested against", 0, "untestable"),
+    )
+
+    verb = "helped predict"
+    caveat = "Helping to predict is not causing: shared news or different closing times can do it."
+    reading = (
+        "The higher the line, the stronger the evidence. Chance alone crosses the dashed line now and then."
     )
 
     significance: float = Field(

@@ -1,14 +1,17 @@
 """The findings in words: a few sentences that claim no more than the family-wise test supports."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from causaldash.evidence.chance import ChanceCheck
+from causaldash.evidence.verdicts import FigureVerdict
+from causaldash.models.verdict import Verdict
 from causaldash.pipeline.result import Result
-from causaldash.views.words.terms import Pair, is_test, pattern_brief
+from causaldash.views.words.terms import Pair, pattern_brief
+from causaldash.views.words.verdicts import Tone
 from causaldash.views.words.vocabulary import Words, percent
 
 _MOST_LINK_SENTENCES = 3
@@ -26,17 +29,15 @@ _FIGURE_WORDS = {
     "falling_pathways": ("Links fade along more routes", "Links fade along fewer routes"),
 }
 _CAUTIONS = {
-    "no-lead": "Helping to predict is not causing: shared news or different closing times can do it.",
     "joint-shuffle": "This check shows only that the order of dates matters, not that one series leads.",
     "shuffle": "This check shows only that the series are related, not that one series leads another.",
 }
-_SAME_DAY = "Moving with or against mostly reflects same-day correlation. It does not show which moves first."
 
 
 @dataclass(frozen=True)
 class Finding:
     text: str
-    tone: Literal["beats-chance", "within-chance", "description"]
+    tone: Tone
 
 
 def findings(result: Result, check: ChanceCheck | None) -> list[Finding]:
@@ -46,11 +47,10 @@ def findings(result: Result, check: ChanceCheck | None) -> list[Finding]:
         return [
             Finding(text, "description") for text in (f"{_busiest(words)}.", _latest(words), _scope(words))
         ]
-    passed, graph = _passing_pairs(words, check), _graph_verdict(result, check)
-    if by_the_shift := [pair for pair in passed if _is_into_shifted(result, pair)]:
-        return _after_a_shift(
-            words, check, [pair for pair in passed if pair not in by_the_shift], by_the_shift[0]
-        )
+    passed = words.distinct(check.links_with(Verdict.LEAD, Verdict.RELATED))
+    if by_the_shift := check.links_with(Verdict.CLOCK):
+        return _after_a_shift(words, check, passed, by_the_shift[0])
+    graph = _graph_verdict(result, check)
     if not passed:
         return _without_links(words, check, graph)
     found = [
@@ -86,7 +86,7 @@ def _busiest(words: Words) -> str:
     if not links["share"].any():
         return f"No link showed in any of the {words.periods}"
     pair: Any = links["share"].idxmax()
-    if words.is_test:
+    if words.method.directed:
         return f"The most frequent link, {words.name(pair)}, showed {words.how_often(pair)}"
     return f"{words.claim(pair)} {words.how_often(pair)}"
 
@@ -95,7 +95,7 @@ def _latest(words: Words) -> str:
     measurement = words.result.measurement
     on = words.distinct(measurement.pairs[measurement.links[-1]])
     opening = f"In the latest period, to {words.date(words.days[-1])},"
-    if words.is_test:
+    if words.method.directed:
         which = f": {words.name(on[0])}" if len(on) == 1 else ""
         usual = round(len(measurement.pairs) * getattr(measurement.method, "significance", 0))
         which = f"; chance gives about {usual:,}" if usual > 1 and not which else which
@@ -104,23 +104,14 @@ def _latest(words: Words) -> str:
         )
     if len(on) == 1:
         return f"{opening} {words.claim(on[0], slice(-1, None))}."
-    return f"{opening} {len(on) or 'no'} pairs moved with or against each other."
+    return f"{opening} {len(on) or 'no'} pairs {words.method.verb} each other."
 
 
 def _scope(words: Words) -> str:
-    if not words.is_test:
-        return _SAME_DAY
+    if not words.method.directed:
+        return words.method.caveat
     span = f"from {words.date(words.days[0])} to {words.date(words.days[-1])}"
     return f"This covers {words.result.returns.shape[1]} series {span}."
-
-
-def _passing_pairs(words: Words, check: ChanceCheck) -> list[Pair]:
-    """The pairs with a significant share or episode: the surest first, then the most frequent."""
-    episodes = check.episodes.join(check.pairs["share"], on=["source", "target"]).set_index(
-        ["source", "target"]
-    )
-    evidence = pd.concat([table[table["significant"]] for table in (check.pairs, episodes)])
-    return words.distinct(evidence.sort_values(["family_p", "share"], ascending=[True, False]).index)
 
 
 def _link_verdict(words: Words, check: ChanceCheck, pair: Pair) -> str:
@@ -132,7 +123,7 @@ def _link_verdict(words: Words, check: ChanceCheck, pair: Pair) -> str:
 
     def claim(windows: slice = slice(None)) -> str:
         # Only beating "no-lead" shows a lead.
-        if words.is_test and check.options.null != "no-lead":
+        if words.method.directed and check.verdict(pair) == Verdict.RELATED:
             return f"{pair[0]} was linked to {pair[1]}"
         return words.claim(pair, windows)
 
@@ -163,18 +154,13 @@ def _lately(words: Words, check: ChanceCheck, pair: Pair) -> list[Finding]:
     """Whether the strongest link still shows, which its overall share does not say."""
     measurement = words.result.measurement
     first = len(measurement.dates) * 9 // 10
-    if not words.is_test or check.options.null != "no-lead" or first == 0:
+    if not words.method.directed or check.options.null != "no-lead" or first == 0:
         return []
     share = measurement.links[first:, measurement.pairs.get_loc(pair)].mean()
     since = words.date(measurement.dates[first])
     return [
         Finding(f"Since {since}, {words.name(pair)} has shown in {percent(share)} of periods.", "description")
     ]
-
-
-def _is_into_shifted(result: Result, pair: Pair) -> bool:
-    shifts = result.settings.preparation.shifts or {}
-    return is_test(result) and shifts.get(pair[1], 0) > shifts.get(pair[0], 0)
 
 
 def _after_a_shift(words: Words, check: ChanceCheck, survivors: list[Pair], faked: Pair) -> list[Finding]:
@@ -200,12 +186,12 @@ def _rival(words: Words, check: ChanceCheck) -> str:
     """Moving together is expected of surrogates that keep same-day correlation."""
     if check.options.null == "shuffle":
         return "shuffling"
-    return "chance" if words.is_test else "same-day correlation"
+    return "chance" if words.method.directed else "same-day correlation"
 
 
 def _other_links(words: Words, passed: list[Pair]) -> list[Finding]:
     unnamed = passed[_MOST_LINK_SENTENCES:]
-    failed = words.distinct(pd.Index([*passed, *words.result.measurement.pairs]))[len(passed) :]
+    failed = words.distinct([*passed, *words.result.measurement.pairs])[len(passed) :]
     rest = words.name(failed[0]) if len(failed) == 1 else f"the other {len(failed):,} {words.noun}s"
     if not unnamed:
         return [Finding(f"There is no evidence beyond chance for {rest}.", "within-chance")] if failed else []
@@ -219,7 +205,7 @@ def _graph_verdict(result: Result, check: ChanceCheck) -> Finding:
     metrics, motifs = (table[table["significant"]] for table in (check.metrics, check.motifs))
     for name, (above, below) in _FIGURE_WORDS.items():
         if name in metrics.index:
-            said = above if metrics["observed"][name] > metrics["low"][name] else below
+            said = above if metrics["verdict"][name] == FigureVerdict.ABOVE else below
             return Finding(f"{said} than chance explains.", "beats-chance")
     if len(motifs):
         share = percent(motifs["windows"].iloc[0] / len(result.dates))
@@ -238,11 +224,14 @@ def _without_links(words: Words, check: ChanceCheck, graph: Finding) -> list[Fin
     rival, busiest = _rival(words, check), _busiest(words)
     if check.pairs["share"].any():
         busiest += f"; {rival} alone can give {percent(check.pairs['high'].iloc[0])}"
-    if words.is_test:
-        absent = "there is no evidence that one series helped predict another"
+    if words.method.directed:
+        absent = f"there is no evidence that one series {words.method.verb} another"
         caution = "A weak or brief link could still go unseen with this window and method."
     else:
-        absent, caution = f"no pair moved with or against each other more than {rival} explains", _SAME_DAY
+        absent, caution = (
+            f"no pair {words.method.verb} each other more than {rival} explains",
+            words.method.caveat,
+        )
     return [
         Finding(f"{opening}: {absent}.", "within-chance"),
         Finding(f"{busiest}.", "within-chance"),
@@ -252,4 +241,5 @@ def _without_links(words: Words, check: ChanceCheck, graph: Finding) -> list[Fin
 
 
 def _caution(words: Words, check: ChanceCheck) -> Finding:
-    return Finding(_CAUTIONS[str(check.options.null)] if words.is_test else _SAME_DAY, "description")
+    by_null = _CAUTIONS.get(check.options.null) if words.method.directed else None
+    return Finding(by_null or words.method.caveat, "description")

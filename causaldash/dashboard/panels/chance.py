@@ -62,7 +62,7 @@ def _results(page: Page, check: ChanceCheck) -> list[Component]:
     return [
         card(
             "How often each link was on",
-            "A bar must reach past the grey area to count.",
+            "A link counts if its bar passes the grey area, or if one of its runs is long enough.",
             plot("pair-shares", pair_shares(check), height),
         ),
         card(
@@ -102,20 +102,7 @@ def _results(page: Page, check: ChanceCheck) -> list[Component]:
 
 
 def _verdict(row: pd.Series) -> list[Any]:
-    if pd.isna(row["family_p"]):
-        return [
-            "",
-            html.Span(
-                "No verdict",
-                className="badge",
-                title="A shuffle also erases each series' own memory, which shapes any graph.",
-            ),
-        ]
-    value = row.get("observed", row.get("windows"))
-    if not row["significant"] and "high" in row and not row["low"] <= value <= row["high"]:
-        why = "Outside its range, but with this many checks chance does that somewhere."
-        return [spell_p(row["family_p"]), html.Span("Unusual, not proven", className="badge", title=why)]
-    return [spell_p(row["family_p"]), verdict(row["significant"])]
+    return [spell_p(row["family_p"]), verdict(row["verdict"])]
 
 
 def _figures(check: ChanceCheck) -> Component:

@@ -9,14 +9,16 @@ from causaldash.dashboard.controls import menu
 from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.tasks import UNKNOWN_BUT_SHORT, Task
 from causaldash.dashboard.widgets import awaiting, box, card, icon_button, plot, sends, table, verdict
+from causaldash.evidence.verdicts import judge_whole_sample
 from causaldash.views.figures.links import MOST_ROWS, link_matrix, link_totals, links_by_date, pair_figure
-from causaldash.views.words.terms import is_test, link_name, whole_sample_words
+from causaldash.views.words.terms import link_name
+from causaldash.views.words.verdicts import whole_sample_words
 
 _WHOLE_SAMPLE = Task(
     "Testing the whole sample",
     lambda work: (work.analysis.prepared_key, work.state.settings.method),
     lambda _: UNKNOWN_BUT_SHORT,
-    lambda work: work.result.whole_sample,
+    lambda work: judge_whole_sample(work.result.whole_sample),
 )
 
 
@@ -31,7 +33,7 @@ def _by_date(page: Page) -> Component:
     some = f" These are the {MOST_ROWS} most active of {count:,}." if count > MOST_ROWS else ""
     key = (
         "Coloured where the link is on."
-        if is_test(page.result)
+        if not page.result.settings.method.signed
         else "Blue where they move with each other, orange where against."
     )
     height = 70 + 20 * max(min(count, MOST_ROWS), 4)
@@ -44,19 +46,19 @@ def _by_date(page: Page) -> Component:
 
 
 def _overall(page: Page) -> list[Component]:
-    result, tested = page.result, is_test(page.result)
+    result, directed = page.result, page.result.settings.method.directed
     height = 320 if len(result.measurement.pairs) < 100 else 460
     return [
         card(
-            "Who leads whom" if tested else "Who moves with whom",
+            "Who leads whom" if directed else "Who moves with whom",
             "The share of windows in which the link from row to column is on. Click a cell to "
             "choose the pair.",
             plot("link-matrix", link_matrix(result), height),
         ),
         card(
-            "Net lead over time" if tested else "Links over time",
-            "Above zero, a series helps predict others more often than they help predict it."
-            if tested
+            "Net lead over time" if directed else "Links over time",
+            "Above zero, a series has more links to the others than from them."
+            if directed
             else "How many pairs move with or against each other.",
             plot("link-totals", link_totals(result, page.check, page.shaded), height),
         ),
@@ -64,15 +66,9 @@ def _overall(page: Page) -> list[Component]:
 
 
 def _one_pair(page: Page) -> Component:
-    how_to_read = (
-        "The higher the line, the stronger the evidence. Chance alone crosses the dashed line now and then."
-        if is_test(page.result)
-        else "How often the two series' ups and downs match, mirror each other, or do neither. This "
-        "largely follows their correlation."
-    )
     return card(
         "One pair in detail",
-        how_to_read,
+        page.result.settings.method.reading,
         _answers(page),
         plot("pair", pair_figure(page.result, page.pair, page.check, page.shaded), 520),
         wide=True,
@@ -100,8 +96,8 @@ def _answers(page: Page) -> Component:
         (
             link_name(pair),
             f"{page.result.links['share'][pair]:.0%} of windows",
-            verdict(check.pairs["significant"][pair]) if check else "Not run",
-            whole_sample_words(page.result, whole.loc[[pair]].iloc[0])
+            verdict(check.verdict(pair)) if check else "Not run",
+            whole_sample_words(page.result.settings.method, whole.loc[[pair]].iloc[0])
             if isinstance(whole, pd.DataFrame)
             else "",
         )

@@ -1,7 +1,5 @@
 """The top of every view: what went wrong, what to know, the findings and the headline figures."""
 
-from typing import Any
-
 from dash import html
 from dash.development.base_component import Component
 
@@ -10,8 +8,8 @@ from causaldash.core.phrases import spell_duration
 from causaldash.dashboard.page import Page, Panel, Pending
 from causaldash.dashboard.widgets import awaiting, button, does, finding_list, message, problem, sends
 from causaldash.views.findings import findings
+from causaldash.views.words.account import headline_figures
 from causaldash.views.words.notices import notices
-from causaldash.views.words.terms import HEADLINES, spell_number, spell_range
 
 _SHOWN = (
     "nodes",
@@ -71,16 +69,15 @@ def _findings(page: Page) -> list[Component]:
 
 
 def _headlines(page: Page) -> Component:
-    figures, check, rows = page.result.structure.figures(), page.check, []
+    figures, rows, key = headline_figures(page.result, page.check), [], ""
     for name in _SHOWN:
-        label, meaning, form = HEADLINES[name]
-        chance: Any = check.metrics.loc[name] if check else None
-        usual = "" if chance is None else spell_range(chance["low"], chance["high"], form)
-        value = html.Td(
-            spell_number(figures[name], form), className="beats" if check and chance["significant"] else ""
+        label, meaning, value, by_chance, badge = figures[name]
+        beats = badge is not None and badge.tone == "beats-chance"
+        key = "Green: beyond chance" if beats else key
+        cells = [html.Th(label), html.Td(value, className="beats" if beats else ""), html.Td(by_chance)]
+        rows.append(
+            html.Tr(cells, title=f"{meaning} {badge.why}" if badge else meaning, id=f"headline-{name}")
         )
-        rows.append(html.Tr([html.Th(label), value, html.Td(usual)], title=meaning, id=f"headline-{name}"))
-    key = "Green: beyond chance" if check and check.metrics.loc[list(_SHOWN), "significant"].any() else ""
     return html.Table(
         [
             html.Thead(html.Tr([html.Th(key, className="beats"), html.Th("Found"), html.Th("By chance")])),

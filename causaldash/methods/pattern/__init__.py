@@ -1,6 +1,6 @@
 """Pattern causality in sliding windows (Wang, Gu, Yang and Wang 2022)."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from causaldash.core.arrays import Codes, Floats
-from causaldash.methods.base import Block, Method, Symbol
+from causaldash.methods.base import Block, Method, Quantity, Symbol
 from causaldash.methods.guards import still_pairs
 from causaldash.methods.pattern.kernel import DARK, NEGATIVE, POSITIVE, count_hits
 from causaldash.methods.pattern.whole import Recipe, whole_shares
@@ -47,6 +47,22 @@ class PatternCausality(Method):
         Symbol("untestable", "??", "cannot be compared with", 0, "untestable"),
     )
 
+    verb = "moved with or against"
+    directed = False
+    caveat = (
+        "Moving with or against mostly reflects same-day correlation. It does not show which moves first."
+    )
+    quantities: ClassVar[dict[str, Quantity]] = {
+        "total": Quantity("Forecasts right", ".0%"),
+        "positive": Quantity("Moves with (positive)", ".0%", "with"),
+        "negative": Quantity("Moves against (negative)", ".0%", "against"),
+        "dark": Quantity("Neither (dark)", ".0%", "none"),
+    }
+    reading = (
+        "How often the two series' ups and downs match, mirror each other, or do neither. This largely "
+        "follows their correlation."
+    )
+
     dimension: int = Field(
         3,
         ge=2,
@@ -82,6 +98,9 @@ class PatternCausality(Method):
         small = counts.astype(np.int16 if window <= np.iinfo(np.int16).max else np.int32)
         details = {"positive": small[POSITIVE], "negative": small[NEGATIVE], "dark": small[DARK]}
         return Block(symbols, None, details)
+
+    def plotted(self, details: pd.DataFrame) -> pd.DataFrame:
+        return details.div(details.sum(axis=1), axis=0)
 
     def whole_sample(self, returns: pd.DataFrame, **recipe: Any) -> pd.DataFrame:
         """The hit rate (``total``) and each type's share of the hits; NaN if a series never moves.

@@ -9,6 +9,7 @@ import pandas as pd
 
 from causaldash.core.errors import InputError
 from causaldash.evidence.chance import ChanceCheck
+from causaldash.evidence.verdicts import judge_whole_sample
 from causaldash.pipeline.result import Result
 from causaldash.pipeline.settings import Settings
 from causaldash.views.graph.colouring import Colouring
@@ -49,7 +50,7 @@ class Bundle:
     def whole_sample(self) -> pd.DataFrame | str:
         """The answers, or why the method cannot give them; that must not cost the rest of an export."""
         try:
-            return self.result.whole_sample
+            return judge_whole_sample(self.result.whole_sample)
         except InputError as error:
             return str(error)
 

@@ -10,7 +10,7 @@ from causaldash.views.figures.style import Figure
 from causaldash.views.figures.timeline import timeline_figure
 from causaldash.views.graph.colouring import paint
 from causaldash.views.graph.figure import graph_figure
-from causaldash.views.words.terms import has_short_states, is_test
+from causaldash.views.words.terms import has_short_states
 
 # The graph's dots are sized for a plot of this width.
 WIDTH = 840
@@ -57,10 +57,10 @@ def _timeline(bundle: Bundle) -> Plot:
 def _links_by_date(bundle: Bundle) -> Plot:
     result = bundle.result
     guide = (
-        "A row is coloured on the dates when the first series helped predict the second. Short marks are "
-        "common by chance; long bars matter."
-        if is_test(result)
-        else "A row is blue when the two series moved with each other, and orange when against."
+        "A row is blue when the two series moved with each other, and orange when against."
+        if result.settings.method.signed
+        else f"A row is coloured on the dates when the first series {result.settings.method.verb} the "
+        "second. Short marks are common by chance; long bars matter."
     )
     guide += " Green marks a run that lasted longer than chance gives." * bool(bundle.check)
     figure = links_by_date(result, bundle.check)
@@ -71,7 +71,7 @@ def _shares(bundle: Bundle) -> Plot:
     title = "How often each link was on"
     if bundle.check:
         figure = pair_shares(bundle.check)
-        guide = "A green bar passes the dashed line, so that link was on more often than chance explains."
+        guide = "A green link beats chance, by passing the dashed line or by one long run."
         return Plot(title, guide + _of_all_links(bundle), figure, _rows_height(bundle) + 20)
     guide = "Read from a row to a column: the share of windows in which that link was on."
     height = min(120 + 40 * bundle.result.returns.shape[1], 540)
@@ -80,13 +80,7 @@ def _shares(bundle: Bundle) -> Plot:
 
 def _pair(bundle: Bundle) -> Plot:
     pair = bundle.pair or busiest_pair(bundle.result)
-    guide = (
-        "One plot for each direction. The higher the line, the stronger the evidence that the first series "
-        "helped predict the second; above the dashed line the link counts as on."
-        if is_test(bundle.result)
-        else "One plot for each direction: how much of the time the two moved with, against or apart from "
-        "each other. Compare them with the plain correlation below."
-    )
+    guide = f"One plot for each direction. {bundle.result.settings.method.reading}"
     return Plot(
         f"{pair[0]} and {pair[1]}, up close", guide, pair_figure(bundle.result, pair, bundle.check), 470
     )

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from causaldash.core.phrases import listed
 from causaldash.evidence.chance import ChanceCheck
-from causaldash.evidence.family import LEVEL
+from causaldash.methods.base import Method
 from causaldash.prices.tables import spell_date
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.exports.plots import PLOTS
@@ -23,7 +23,8 @@ from causaldash.views.words import account
 from causaldash.views.words.notices import notices
 from causaldash.views.words.python_code import python_code
 from causaldash.views.words.settings import settings_in_words
-from causaldash.views.words.terms import is_test, link_name, spell_number, spell_p
+from causaldash.views.words.terms import link_name, spell_number, spell_p
+from causaldash.views.words.verdicts import TONE_LABELS, whole_sample_words
 
 _MOST_ROWS = 12
 _COLOURING_GUIDES = {
@@ -68,11 +69,10 @@ def report_file(bundle: Bundle) -> bytes:
         bundle=bundle,
         method=result.settings.method,
         window=result.measurement.window,
-        is_test=is_test(result),
-        beats_chance=any(finding.tone == "beats-chance" for finding in found),
+        beats_chance=bool(check and check.beats_chance),
         scope=account.scope(result),
         series=listed(result.returns.columns.tolist(), 8),
-        tones=account.TONES,
+        tones=TONE_LABELS,
         findings=found,
         how_sure=account.how_sure(check),
         notices=[account.notice_text(notice) for notice in notices(result)],
@@ -81,7 +81,7 @@ def report_file(bundle: Bundle) -> bytes:
         plots=plots,
         colourings={name: (label, _COLOURING_GUIDES[name]) for name, label in COLOURING_LABELS.items()},
         episodes=_episodes(check) if check else None,
-        whole_sample=_whole_sample(bundle.whole_sample),
+        whole_sample=_whole_sample(result.settings.method, bundle.whole_sample),
         settings=settings_in_words(result, check),
         handling=[*account.data_handling(result), *account.doubts(result)],
         code=python_code(bundle.settings) if source.example or source.files else None,
@@ -121,32 +121,16 @@ def _episodes(check: ChanceCheck) -> _Table:
     return _Table(["Link", "First window ends", "Last window ends", "Windows", "p-value"], rows, note)
 
 
-def _whole_sample(answers: pd.DataFrame | str) -> _Table:
+def _whole_sample(method: Method, answers: pd.DataFrame | str) -> _Table:
     if isinstance(answers, str):
         return _Table([], [], answers)
-    if "p_value" in answers:
-        headings = ["Link", "p-value", "Evidence"]
-        rows = [
-            [link_name(pair), spell_p(p), _evidence(p, len(answers))]  # type: ignore[arg-type]
-            for pair, p in answers["p_value"].dropna().nsmallest(_MOST_ROWS).items()
-        ]
-    else:
-        labels = {"total": "Forecasts right", "positive": "With", "negative": "Against", "dark": "Neither"}
-        headings = ["Link", *(labels.get(name, name) for name in answers.columns)]
-        best = answers.nlargest(_MOST_ROWS, answers.columns[0])
-        rows = [
-            [link_name(pair), *(spell_number(value, ".0%") for value in values)]
-            for pair, values in zip(best.index, best.to_numpy(), strict=True)
-        ]
+    first = answers.get("p_value", -answers.iloc[:, 0])
+    best = answers.loc[first.dropna().nsmallest(_MOST_ROWS).index]
+    rows = [
+        [link_name(pair), whole_sample_words(method, answer)]
+        for pair, (_, answer) in zip(best.index, best.iterrows(), strict=True)
+    ]
     if not rows:
         return _Table([], [], "No link could be tested.")
-    return _Table(
-        headings, rows, f"The {len(rows)} strongest of {len(answers):,} links." * (len(answers) > len(rows))
-    )
-
-
-def _evidence(p: float, links: int) -> str:
-    """Bonferroni's bound, since some of many links pass alone by chance."""
-    if p * links < LEVEL:
-        return "Yes, even allowing for the number of links"
-    return "Only if taken alone" if p < LEVEL else "No evidence"
+    note = f"The {len(rows)} strongest of {len(answers):,} links." if len(answers) > len(rows) else ""
+    return _Table(["Link", "Answer"], rows, note)

@@ -11,7 +11,8 @@ from causaldash.core.ranking import largest
 from causaldash.pipeline.result import Result
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.tables import HEADINGS, TABLES, Heading
-from causaldash.views.words.terms import BEYOND_CHANCE, link_name
+from causaldash.views.words.terms import link_name
+from causaldash.views.words.verdicts import BEYOND_CHANCE
 
 # About 80 MB of text. All pairs of 100 series over 5,000 days would be a gigabyte.
 MOST_LINK_CELLS = 10_000_000

@@ -19,6 +19,7 @@ from causaldash.views.words import account
 from causaldash.views.words.notices import notices
 from causaldash.views.words.settings import settings_in_words
 from causaldash.views.words.terms import HEADLINES
+from causaldash.views.words.verdicts import TONE_LABELS
 
 # A second or two to write, and well inside Excel's 1,048,576 rows.
 _MOST_CELLS = 250_000
@@ -114,7 +115,7 @@ def _evidence(bundle: Bundle) -> Iterator[_Page]:
 def _write_findings(sheet: Any, style: Any, bundle: Bundle, pages: list[_Page]) -> None:
     result, check = bundle.result, bundle.check
     blocks = [
-        [(account.TONES[finding.tone], finding.text) for finding in findings(result, check)],
+        [(TONE_LABELS[finding.tone], finding.text) for finding in findings(result, check)],
         [("How sure", account.how_sure(check))],
         [("Take care", account.notice_text(notice)) for notice in notices(result)],
         [("Data", text) for text in (bundle.sources, *account.data_handling(result)) if text],

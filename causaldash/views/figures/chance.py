@@ -1,18 +1,24 @@
 """Figures of the chance check: what was found, beside what chance gives."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.pipeline.result import Result
-from causaldash.views.figures.links import MOST_ROWS
-from causaldash.views.figures.style import CHANCE_BAND, GREEN, GREY, INK, Figure, figure, line, named_ticks
+from causaldash.views.figures.links import MOST_ROWS, episode_stripes
+from causaldash.views.figures.style import (
+    CHANCE_BAND,
+    INK,
+    TONE_COLOURS,
+    Figure,
+    figure,
+    line,
+    named_ticks,
+)
 from causaldash.views.figures.time_axis import TimeAxis
-from causaldash.views.words.terms import BEYOND_CHANCE, COULD_BE_CHANCE, link_name
+from causaldash.views.words.terms import link_name
+from causaldash.views.words.verdicts import BADGES
 
-_VERDICTS = ((True, BEYOND_CHANCE, GREEN), (False, COULD_BE_CHANCE, GREY))
 _MOST_EPISODES = 60
 
 
@@ -26,14 +32,14 @@ def pair_shares(check: ChanceCheck) -> Figure:
         {
             "type": "bar",
             "orientation": "h",
-            "name": name,
-            "x": pairs["share"][pairs["significant"] == verdict].to_numpy(),
-            "y": np.flatnonzero(pairs["significant"] == verdict),
+            "name": BADGES[verdict].label,
+            "x": pairs["share"][pairs["verdict"] == verdict].to_numpy(),
+            "y": np.flatnonzero(pairs["verdict"] == verdict),
             "width": 0.62,
-            "marker": {"color": colour},
+            "marker": {"color": TONE_COLOURS[BADGES[verdict].tone]},
             "hovertemplate": "%{y}: %{x:.1%} of windows<extra></extra>",
         }
-        for verdict, name, colour in _VERDICTS
+        for verdict in pairs["verdict"].unique()
     ]
     high, rows = pairs["high"].iloc[0], [-0.5, len(pairs) - 0.5]
     ceiling = {"fill": "tozerox", "fillcolor": CHANCE_BAND, "line": {"dash": "dash"}, "hoverinfo": "skip"}
@@ -56,20 +62,15 @@ def episode_figure(result: Result, check: ChanceCheck) -> Figure:
     pairs = list(
         dict.fromkeys([*_leading_pairs(check).index, *zip(longest["source"], longest["target"], strict=True)])
     )
-    pairs = sorted(pairs, key=lambda pair: not _runs_of(longest, pair)["significant"].any())[:MOST_ROWS]
-    time, traces = TimeAxis(result.dates), []
-    for verdict, name, colour in _VERDICTS:
-        x: list[Any] = [None]
-        y: list[Any] = [None]
-        for row, pair in enumerate(pairs):
-            runs = _runs_of(longest, pair)
-            for ends in runs.loc[runs["significant"] == verdict, ["start", "end"]].to_numpy():
-                x += [*time.at(result.dates.get_indexer(pd.Index(ends))), None]
-                y += [row, row, None]
-        traces.append(line(x, y, name, colour, 10, yaxis="y2", hovertemplate="%{y}: %{x}<extra></extra>"))
+    pairs = sorted(pairs, key=lambda pair: not check.verdict(pair).beats_chance)[:MOST_ROWS]
+    heights: dict[tuple[str, str], float] = {pair: row for row, pair in enumerate(pairs)}
+    hover = "%{y}: %{x}<extra></extra>"
+    traces = [
+        episode_stripes(
+            result, runs, heights, badge.label, TONE_COLOURS[badge.tone], 10, yaxis="y2", hovertemplate=hover
+        )
+        for verdict, runs in longest.groupby("verdict")
+        for badge in [BADGES[str(verdict)]]
+    ]
     rows = named_ticks([link_name(pair) for pair in pairs], range=[len(pairs) - 0.5, -0.5], showgrid=True)
-    return time.figure(traces, result.settings.events, yaxis2=rows)
-
-
-def _runs_of(episodes: pd.DataFrame, pair: tuple[str, str]) -> pd.DataFrame:
-    return episodes[(episodes["source"].to_numpy() == pair[0]) & (episodes["target"].to_numpy() == pair[1])]
+    return TimeAxis(result.dates).figure(traces, result.settings.events, yaxis2=rows)

@@ -9,6 +9,7 @@ from causaldash.core.arrays import Flags
 from causaldash.core.ranking import largest
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.methods.base import SignificanceTest
+from causaldash.models.verdict import Verdict
 from causaldash.network.tendencies import trailing_mean
 from causaldash.pipeline.result import Result
 from causaldash.views.figures.style import (
@@ -33,12 +34,13 @@ from causaldash.views.figures.style import (
     plain,
 )
 from causaldash.views.figures.time_axis import COLUMNS, TimeAxis
-from causaldash.views.words.terms import Pair, is_test, link_name
+from causaldash.views.words.terms import Pair, link_name
 
 MOST_ROWS = 30
 _MOST_LINES = 8
 _SMALLEST_P = 1e-8
 _FAINTEST = 0.3
+_KIND_COLOURS = {"link": ACCENT, "with": BLUE, "against": RED, "none": GREY}
 
 
 def busiest_pair(result: Result) -> Pair:
@@ -59,7 +61,7 @@ def links_by_date(result: Result, check: ChanceCheck | None = None, shaded: Flag
     strength = np.sign(means) * (_FAINTEST + (1 - _FAINTEST) * np.abs(means) / max(signs))
     scale = (
         {"colorscale": SHARE_SCALE, "zmin": 0}
-        if is_test(result)
+        if not measurement.method.signed
         else {"colorscale": SIGNED_SCALE, "zmin": -1}
     )
     cells = {
@@ -93,7 +95,7 @@ def link_matrix(result: Result) -> Figure:
 
 
 def link_totals(result: Result, check: ChanceCheck | None = None, shaded: Flags | None = None) -> Figure:
-    """How many links were on and, for a test, each series' links out minus its links in."""
+    """How many links were on and, for a directed method, each series' links out minus its links in."""
     links, time, names = result.measurement.links, TimeAxis(result.dates), result.returns.columns
     traces = [time.shading(shaded)]
     if check:
@@ -102,7 +104,7 @@ def link_totals(result: Result, check: ChanceCheck | None = None, shaded: Flags 
     traces.append(
         time.line(counts, "Links on", ACCENT, most=2 * COLUMNS, yaxis="y2", width=1, showlegend=False)
     )
-    if not is_test(result):
+    if not result.settings.method.directed:
         return time.figure(
             traces,
             result.settings.events,
@@ -148,14 +150,24 @@ def pair_figure(
             layout |= {**ticks, "range": [-0.3, _highest_evidence(result, pair) + 0.3], "fixedrange": True}
             titles.append(caption(f"Evidence for {name}", layout["domain"][1]))
         else:
-            traces += _type_shares(result, direction, f"y{axis}")
-            layout |= {"tickformat": ".0%", "range": [0, 1], "fixedrange": True}
-            titles.append(caption(f"{name}: share of patterns by type", layout["domain"][1]))
+            for column, values in _quantities(result, direction).items():
+                label, form, kind = method.quantity(str(column))
+                traces.append(
+                    time.line(
+                        values.to_numpy(float),
+                        label,
+                        _KIND_COLOURS[kind],
+                        yaxis=f"y{axis}",
+                        yhoverformat=form,
+                    )
+                )
+            layout |= {"tickformat": form, "rangemode": "tozero", "fixedrange": True}
+            titles.append(caption(name, layout["domain"][1]))
     for trace in traces:
         trace["legendgroup"] = trace["name"]
         trace["showlegend"] = trace.get("showlegend", True) and trace["yaxis"] == "y2"
 
-    if is_test(result):
+    if result.settings.method.directed:
         prices = result.prepared.prices.loc[result.dates, list(pair)]
         sizes = prices.abs().median()
         alike = sizes.max() <= 3 * sizes.min()
@@ -223,31 +235,22 @@ def _highest_evidence(result: Result, pair: Pair) -> float:
     return -np.log10(max(np.nanmin(both, initial=1e-4), _SMALLEST_P))
 
 
-def _type_shares(result: Result, pair: Pair, axis: str) -> list[Trace]:
-    place, time = result.measurement.pairs.get_loc(pair), TimeAxis(result.dates)
-    counts = pd.DataFrame({kind: rows[:, place] for kind, rows in result.measurement.block.details.items()})
-    shares = counts.div(counts.sum(axis=1), axis=0)
-    kinds = {
-        "positive": ("Moves with (positive)", BLUE),
-        "negative": ("Moves against (negative)", RED),
-        "dark": ("Neither (dark)", GREY),
-    }
-    return [
-        time.line(shares[kind].to_numpy(), *kinds.get(kind, (kind, GREY)), yaxis=axis, yhoverformat=".0%")
-        for kind in shares.columns
-    ]
+def _quantities(result: Result, pair: Pair) -> pd.DataFrame:
+    """What a method without p-values measured; at the least, its symbols' levels."""
+    measurement = result.measurement
+    place, levels = measurement.pairs.get_loc(pair), [symbol.level for symbol in measurement.method.alphabet]
+    details = {name: rows[:, place] for name, rows in measurement.block.details.items()}
+    if not details:
+        return pd.DataFrame({"level": np.take(levels, measurement.codes[:, place])})
+    return measurement.method.plotted(pd.DataFrame(details))
 
 
 def _episode_marks(result: Result, check: ChanceCheck, heights: dict[Pair, float], axis: str) -> Trace:
-    time, x, y = TimeAxis(result.dates), [], []
-    episodes = check.episodes[check.episodes["significant"]]
-    for source, target, start, end in episodes[["source", "target", "start", "end"]].to_numpy():
-        if (source, target) in heights:
-            x += [*time.at(result.dates.get_indexer(pd.Index([start, end]))), None]
-            y += [heights[source, target]] * 2 + [None]
-    return line(
-        x or [None],
-        y or [None],
+    found = check.episodes[check.episodes["verdict"].isin([Verdict.LEAD, Verdict.RELATED])]
+    return episode_stripes(
+        result,
+        found,
+        heights,
         "Longer than chance gives",
         GREEN,
         5,
@@ -255,3 +258,21 @@ def _episode_marks(result: Result, check: ChanceCheck, heights: dict[Pair, float
         hoverinfo="skip",
         showlegend=True,
     )
+
+
+def episode_stripes(
+    result: Result,
+    episodes: pd.DataFrame,
+    heights: dict[Pair, float],
+    name: str,
+    colour: str,
+    width: float,
+    **more: Any,
+) -> Trace:
+    """A broken line through the episodes of the pairs in ``heights``."""
+    time, x, y = TimeAxis(result.dates), [], []
+    for source, target, start, end in episodes[["source", "target", "start", "end"]].to_numpy():
+        if (source, target) in heights:
+            x += [*time.at(result.dates.get_indexer(pd.Index([start, end]))), None]
+            y += [heights[source, target]] * 2 + [None]
+    return line(x or [None], y or [None], name, colour, width, **more)

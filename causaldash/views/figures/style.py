@@ -22,6 +22,7 @@ BLUE, AMBER, GREEN, _, SKY, RED, VIOLET = GROUP_COLOURS[:7]
 GREY = "#a6adba"
 INK = "#5b6474"
 ACCENT = "#4f5bd5"
+TONE_COLOURS = {"beats-chance": GREEN, "undecided": AMBER, "within-chance": GREY, "description": INK}
 CHANCE_BAND = "rgba(140,148,165,0.2)"
 SELECTED_BAND = "rgba(99,111,230,0.24)"
 TRANSPARENT = "rgba(0,0,0,0)"

@@ -12,9 +12,9 @@ from causaldash.pipeline.result import Result
 from causaldash.prices.quality import inspect_prices
 from causaldash.prices.tables import spell_date
 from causaldash.prices.transforms import TRANSFORM_LABELS
-from causaldash.views.words.terms import BEYOND_CHANCE, COULD_BE_CHANCE, HEADLINES, spell_number, spell_range
+from causaldash.views.words.terms import HEADLINES, spell_number, spell_range
+from causaldash.views.words.verdicts import BADGES, Badge
 
-TONES = {"beats-chance": BEYOND_CHANCE, "within-chance": COULD_BE_CHANCE, "description": "Note"}
 _CHANCE_DATA = {
     "no-lead": "made to move like these series, but with none leading another",
     "joint-shuffle": "with the same dates in shuffled order",
@@ -28,8 +28,7 @@ class HeadlineFigure(NamedTuple):
     value: str
     by_chance: str = ""
     """The range that chance gives; empty without a check."""
-    verdict: str = ""
-    beats_chance: bool = False
+    badge: Badge | None = None
 
 
 def scope(result: Result) -> str:
@@ -75,12 +74,8 @@ def headline_figures(result: Result, check: ChanceCheck | None) -> dict[str, Hea
         if check is None or name not in check.metrics.index or values[name] is None:
             continue
         metric: Any = check.metrics.loc[name]
-        side = "Above" if metric["observed"] > metric["low"] else "Below"
-        verdict = f"{side} chance" if metric["significant"] else TONES["within-chance"]
         figures[name] = figure._replace(
-            by_chance=spell_range(metric["low"], metric["high"], form),
-            verdict=verdict if metric["calibrated"] else "No verdict",
-            beats_chance=bool(metric["significant"]),
+            by_chance=spell_range(metric["low"], metric["high"], form), badge=BADGES[metric["verdict"]]
         )
     return figures
 

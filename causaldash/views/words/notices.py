@@ -5,7 +5,7 @@ import pandas as pd
 from causaldash.core.errors import Notice, Remedy
 from causaldash.core.phrases import listed
 from causaldash.pipeline.result import Result
-from causaldash.views.words.terms import is_test, link_name
+from causaldash.views.words.terms import link_name
 
 _NEARLY_ALWAYS, _OFTEN = 0.6, 0.25
 _MOVING_TOGETHER = 0.3
@@ -39,7 +39,11 @@ def _no_repeats(result: Result) -> Notice | None:
 
 def _closing_times(result: Result) -> Notice | None:
     dates, shares = result.returns.index, result.links["share"]
-    if not is_test(result) or not isinstance(dates, pd.DatetimeIndex) or not dates.is_normalized:
+    if (
+        not result.settings.method.directed
+        or not isinstance(dates, pd.DatetimeIndex)
+        or not dates.is_normalized
+    ):
         return None
     if pd.Series(dates[1:] - dates[:-1]).median() != pd.Timedelta(days=1):
         return None

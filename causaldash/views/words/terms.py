@@ -3,16 +3,9 @@
 import math
 from typing import Any, NamedTuple
 
-import pandas as pd
-
-from causaldash.methods.base import SignificanceTest
 from causaldash.pipeline.result import Result
 
 Pair = tuple[str, str]
-
-
-BEYOND_CHANCE, COULD_BE_CHANCE = "Beyond chance", "Could be chance"
-TYPE_WORDS = {"positive": "moves with", "negative": "moves against", "dark": "neither"}
 
 
 class Headline(NamedTuple):
@@ -60,14 +53,9 @@ def link_name(pair: Pair) -> str:
     return " → ".join(pair)
 
 
-def is_test(result: Result) -> bool:
-    """Only a test may speak of leading; pattern causality describes moving together."""
-    return isinstance(result.settings.method, SignificanceTest)
-
-
 def has_short_states(result: Result) -> bool:
     """Whether patterns go by the paper's four letters, such as NbNb."""
-    return not is_test(result) and len(result.focus) <= 2
+    return len(result.settings.method.alphabet[0].code) > 1 and len(result.focus) <= 2
 
 
 def pattern_name(result: Result, node: int) -> str:
@@ -109,18 +97,6 @@ def pattern_brief(result: Result, node: int) -> str:
         return pattern_name(result, node)
     label = pattern_label(result, node, 4)
     return f"{pattern_name(result, node)}, {label}" if is_bare_count(label) else label
-
-
-def whole_sample_words(result: Result, answer: pd.Series) -> str:
-    """One row of ``Result.whole_sample``."""
-    method = result.settings.method
-    if answer.isna().all() or pd.isna(answer.get("p_value", 0)):
-        return "Cannot be tested"
-    if not isinstance(method, SignificanceTest):
-        shares = answer.drop("total", errors="ignore")
-        return ", ".join(f"{TYPE_WORDS.get(str(name), name)} {share:.0%}" for name, share in shares.items())
-    found = "Helps predict" if answer["p_value"] < method.significance else "No evidence"
-    return f"{found} (p {spell_p(answer['p_value'])})"
 
 
 def switches(result: Result, earlier: int, later: int) -> list[str]:

@@ -1,6 +1,6 @@
 """The vocabulary of the findings: verbs, units of time and dates that suit one result."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from causaldash.pipeline.result import Result
 from causaldash.prices.tables import spell_date
-from causaldash.views.words.terms import Pair, is_test
+from causaldash.views.words.terms import Pair
 
 _UNITS = {"minute": "1min", "hour": "1h", "day": "1D", "week": "7D", "month": "30D"}
 
@@ -16,8 +16,8 @@ _UNITS = {"minute": "1min", "hour": "1h", "day": "1D", "week": "7D", "month": "3
 class Words:
     def __init__(self, result: Result) -> None:
         self.result, self.days = result, result.returns.index
-        self.is_test = is_test(result)
-        self.noun = "link" if self.is_test else "pair"
+        self.method = result.settings.method
+        self.noun = "link" if self.method.directed else "pair"
         window, unit, self._date_format = result.measurement.window, "row", ""
         if isinstance(self.days, pd.DatetimeIndex):
             spacing = self.days.to_series().diff().median()
@@ -28,20 +28,20 @@ class Words:
             self._date_format = "%B %Y" if days >= 20 else "%d %B %Y" if days >= 1 else "%d %b %Y %H:%M"
         self.periods = f"{window}-{unit} periods"
 
-    def distinct(self, pairs: pd.Index) -> list[Pair]:
+    def distinct(self, pairs: Iterable[Pair]) -> list[Pair]:
         """Moving together has no direction, so for it only a pair's first direction is kept."""
         first: dict[Hashable, Pair] = {}
         for pair in pairs:
-            first.setdefault(pair if self.is_test else frozenset(pair), pair)
+            first.setdefault(pair if self.method.directed else frozenset(pair), pair)
         return list(first.values())
 
     def name(self, pair: Pair) -> str:
-        return (" → " if self.is_test else " and ").join(pair)
+        return (" → " if self.method.directed else " and ").join(pair)
 
     def claim(self, pair: Pair, windows: slice = slice(None)) -> str:
         source, target = pair
-        if self.is_test:
-            return f"{source} helped predict {target}"
+        if not self.method.signed:
+            return f"{source} {self.method.verb} {target}"
         measurement = self.result.measurement
         kinds = np.array([symbol.kind for symbol in measurement.method.alphabet])
         seen = kinds[measurement.codes[windows, measurement.pairs.get_loc(pair)]]

@@ -1,0 +1,23 @@
+"""What can be said of one link."""
+
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    LEAD = "lead"
+    LEAD_OR_CLOCK = "lead or clock"
+    """It beats chance, but closing times that are not known could explain it."""
+    CLOCK = "clock"
+    """It shows only where the two returns overlap in time."""
+    RELATED = "related"
+    """It beats chance under a method or a null that cannot show who moves first."""
+    NO_EVIDENCE = "no evidence"
+
+    @property
+    def beats_chance(self) -> bool:
+        return self not in (Verdict.CLOCK, Verdict.NO_EVIDENCE)
+
+    @property
+    def is_finding(self) -> bool:
+        """Whether it is shown in green."""
+        return self in (Verdict.LEAD, Verdict.RELATED)

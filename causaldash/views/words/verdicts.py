@@ -1,0 +1,62 @@
+"""The words for each verdict, the same in the page, the report, the workbook and the terminal."""
+
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from causaldash.evidence.verdicts import FigureVerdict, WholeSampleVerdict
+from causaldash.methods.base import Method
+from causaldash.models.verdict import Verdict
+from causaldash.views.words.terms import spell_number, spell_p
+
+Tone = Literal["beats-chance", "undecided", "within-chance", "description"]
+BEYOND_CHANCE, COULD_BE_CHANCE = "Beyond chance", "Could be chance"
+TONE_LABELS: dict[Tone, str] = {
+    "beats-chance": BEYOND_CHANCE,
+    "undecided": "Lead or clock",
+    "within-chance": COULD_BE_CHANCE,
+    "description": "Note",
+}
+
+
+class Badge(NamedTuple):
+    label: str
+    tone: Tone
+    why: str = ""
+
+
+BADGES: dict[str, Badge] = {
+    Verdict.LEAD: Badge("Lead", "beats-chance", "It beats chance, allowing for all that was tried."),
+    Verdict.LEAD_OR_CLOCK: Badge(
+        "Lead or clock", "undecided", "It beats chance, but a later closing time would look the same."
+    ),
+    Verdict.CLOCK: Badge("Clock", "description", "It shows only where the two returns overlap in time."),
+    Verdict.RELATED: Badge(BEYOND_CHANCE, "beats-chance", "Related, which does not say who moves first."),
+    Verdict.NO_EVIDENCE: Badge("No evidence", "within-chance", "Chance gives as much."),
+    FigureVerdict.ABOVE: Badge("Above chance", "beats-chance"),
+    FigureVerdict.BELOW: Badge("Below chance", "beats-chance"),
+    FigureVerdict.UNUSUAL: Badge(
+        "Unusual, not proven",
+        "within-chance",
+        "Outside its range, but with this many checks chance does that somewhere.",
+    ),
+    FigureVerdict.ORDINARY: Badge(COULD_BE_CHANCE, "within-chance"),
+    FigureVerdict.NONE: Badge(
+        "No verdict", "description", "A shuffle also erases each series' own memory, which shapes any graph."
+    ),
+}
+_WHOLE_SAMPLE = {
+    WholeSampleVerdict.EVIDENCE: "Evidence, even allowing for the number of links",
+    WholeSampleVerdict.ALONE: "Only if taken alone",
+    WholeSampleVerdict.NO_EVIDENCE: "No evidence",
+}
+
+
+def whole_sample_words(method: Method, answer: pd.Series) -> str:
+    """One row of ``judge_whole_sample``."""
+    if answer.isna().all() or answer.get("verdict") == WholeSampleVerdict.UNTESTABLE:
+        return "Cannot be tested"
+    if "verdict" in answer:
+        return f"{_WHOLE_SAMPLE[answer['verdict']]} (p {spell_p(answer['p_value'])})"
+    said = [(method.quantity(str(name)), value) for name, value in answer.items()]
+    return ", ".join(f"{about.label.lower()} {spell_number(value, about.form)}" for about, value in said)
