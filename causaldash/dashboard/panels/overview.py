@@ -6,6 +6,7 @@ from dash.development.base_component import Component
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import spell_duration
 from causaldash.dashboard.page import Page, Panel, Pending
+from causaldash.dashboard.tasks import CHANCE
 from causaldash.dashboard.widgets import awaiting, button, does, finding_list, message, problem, sends
 from causaldash.views.findings import findings
 from causaldash.views.words.account import headline_figures
@@ -90,7 +91,7 @@ def _headlines(page: Page) -> Component:
 def _verdict_key(page: Page) -> object:
     pending = page.checking
     waiting = (pending.running, pending.stop) if isinstance(pending, Pending) else None
-    return page.work.analysis.result_key, page.settings.chance, page.check is None, waiting
+    return CHANCE.key(page.work), page.check is None, waiting
 
 
 PANELS = [
