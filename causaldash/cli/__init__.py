@@ -80,7 +80,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(arguments, prog_name="causaldash")
     except InputError as error:
-        # Some messages spell out their own flags.
-        remedies = [] if " --" in str(error) else remedy_lines(error.remedies)
-        tell(f"Error: {error}", *remedies)
+        tell(f"Error: {error.message}", *remedy_lines(error.remedies))
         sys.exit(1)

@@ -145,7 +145,7 @@ def _stored(path: Path) -> Settings:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path of the settings file.") from None
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error.message}") from None
     files = [
         {"path": str(path.parent / Path(file.path).expanduser()), "reading": file.reading}
         for file in settings.source.files

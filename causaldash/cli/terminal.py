@@ -29,7 +29,7 @@ def remedy_lines(remedies: Iterable[Remedy]) -> list[str]:
         for group, change in remedy.changes.items():
             for name, value in change.items() if isinstance(change, dict) else [(group, change)]:
                 words += _words(flag(group, name), value)
-        lines.append(f"  {remedy.label}" + f": {shlex.join(words)}" * bool(words))
+        lines.append(f"  {remedy.label}: {shlex.join(words)}" if words else f"  {remedy.label}")
     return lines
 
 

@@ -30,7 +30,7 @@ class Dataset:
     @property
     def prices(self) -> pd.DataFrame:
         if isinstance(self.table, InputError):
-            raise InputError(str(self.table), self.table.remedies)
+            raise InputError(self.table.message, self.table.remedies)
         return self.table
 
     @property
@@ -50,7 +50,7 @@ def load_dataset(source: Source) -> Dataset:
     try:
         return _upload(source.upload) if source.upload else _example(source.example or "", source.coupling)
     except InputError as error:
-        return Dataset("No data", "", "", "", InputError(str(error), [BACK_TO_EXAMPLE]))
+        return Dataset("No data", "", "", "", InputError(error.message, [BACK_TO_EXAMPLE]))
 
 
 def forget_upload(key: str) -> None:
@@ -105,4 +105,4 @@ def _joined(readings: tuple[Reading | InputError, ...], key: str) -> pd.DataFram
 def of_file(error: InputError, place: int) -> InputError:
     """A reading error whose remedies change the options of the upload's file at ``place``."""
     remedies = [Remedy(remedy.label, {"reading": {str(place): remedy.changes}}) for remedy in error.remedies]
-    return InputError(str(error), remedies)
+    return InputError(error.message, remedies)

@@ -22,7 +22,7 @@ def add_routes(app: Dash) -> None:
         try:
             stored = uploading.store(files, flask.request.form.get("add_to"))
         except InputError as error:
-            return {"error": str(error)}
+            return {"error": error.message}
         return {"key": stored.key}
 
     @app.server.get(f"{prefix}download/<key>")
@@ -44,7 +44,7 @@ def _upload_or_404(key: str) -> Upload:
     try:
         return UploadStore().get(key)
     except InputError as error:
-        flask.abort(404, str(error))
+        flask.abort(404, error.message)
 
 
 def _attachment(name: str, content: bytes) -> flask.Response:

@@ -194,8 +194,6 @@ def _no_return(table: pd.DataFrame, values: Floats, non_positive: Flags) -> Inpu
     more = f" ({count:,} dates have such a price)" if count > 1 else ""
     return InputError(
         f'"{name}" is {values[row, column]:g} on {date}{more}, and a price of zero or less has no return. '
-        "Use differences, or the values as they are, or leave such dates out. "
-        'In Python that is transform="difference", transform="none" or skip_non_positive=True; '
-        "on the command line, --transform difference, --transform none or --skip-non-positive.",
+        "Use differences, or the values as they are, or leave such dates out.",
         remedies,
     )

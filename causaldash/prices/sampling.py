@@ -42,8 +42,7 @@ def check_one_clock(dates: pd.Index, names: pd.Index, present: Flags) -> None:
     if not timed.all():
         raise InputError(
             f'"{names[timed][0]}" has times of day and "{names[~timed][0]}" has only dates, so they do not '
-            'line up. Sample them daily. In Python that is sampling="daily"; on the command line, '
-            "--sampling daily.",
+            "line up. Sample them daily.",
             [_sampled("daily")],
         )
 

@@ -75,10 +75,7 @@ def refusal(name):
 def test_ambiguous_dates_offer_both_readings():
     message, (day_first, month_first) = refusal("bad_ambiguous_dates.csv")
     assert "01/02/2017 is 1 February 2017 or 2 January 2017" in message
-    assert message.endswith(
-        ' In Python, pass date_order="day-first" or date_order="month-first"; '
-        "on the command line, --date-order day-first or --date-order month-first."
-    )
+    assert message.endswith(' In Python, pass date_order="day-first" or date_order="month-first".')
     assert list(day_first.index) == list(pd.date_range("2017-01", "2023-12", freq="MS"))
     assert month_first.index[1] == pd.Timestamp("2017-01-02")
 

@@ -87,9 +87,7 @@ def _file(upload: Upload, place: int, reading: Reading | InputError, owned: bool
         layout = reading.layout[:1].upper() + reading.layout[1:].rstrip(".")
         span = f"{spell_date(dates[0])} to {spell_date(dates[-1])}"
         summary = f"{layout}. {counted(len(dates), 'row')}, {span}."
-        notes = html.Ul(
-            [html.Li(note.partition(" In Python")[0]) for note in reading.notes], className="facts"
-        )
+        notes = html.Ul([html.Li(note) for note in reading.notes], className="facts")
         parts = [
             notes if reading.notes else None,
             _corrections(reading, ["reading", str(place)]) if owned else None,

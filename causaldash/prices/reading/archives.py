@@ -36,7 +36,7 @@ def naming(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{name}: {error}", error.remedies) from None
+        raise InputError(f"{name}: {error.message}", error.remedies) from None
 
 
 @contextmanager

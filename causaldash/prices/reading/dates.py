@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causaldash.core.errors import InputError, Remedy
-from causaldash.prices.reading.options import DateOrder, ask
+from causaldash.prices.reading.options import DateOrder
 from causaldash.prices.reading.vocabulary import fold
 
 Stamps = NDArray[np.datetime64]
@@ -179,9 +179,9 @@ def _find_order(cells: list[str], dates: dict[DateOrder, Stamps]) -> DateOrder:
         return orders[0]
     example = differs.argmax()
     meanings = " or ".join(f"{dates[order][example].item():%d %B %Y}".lstrip("0") for order in orders)
-    raise ask(
+    raise InputError(
         f"Day and month cannot be told apart: {cells[example]} is {meanings}. Say which comes first.",
-        *(Remedy(_describe(order, dates[order][valid[order]]), {"date_order": order}) for order in orders),
+        [Remedy(_describe(order, dates[order][valid[order]]), {"date_order": order}) for order in orders],
     )
 
 

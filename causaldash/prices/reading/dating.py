@@ -13,7 +13,7 @@ from causaldash.prices.reading.grid import Positions
 from causaldash.prices.reading.headings import Column, Kind
 from causaldash.prices.reading.moments import Moments, parse_counted, parse_spelled
 from causaldash.prices.reading.numbers import is_missing, is_number, parse_numbers
-from causaldash.prices.reading.options import ReadOptions, ask, not_found
+from causaldash.prices.reading.options import ReadOptions, not_found
 from causaldash.prices.reading.outline import Outline, is_mostly_digits
 from causaldash.prices.reading.vocabulary import date_rank
 
@@ -93,7 +93,7 @@ def read_moments(outline: Outline, block: Block, options: ReadOptions, notes: li
             else parse_spelled(cells(block.date), options.date_order)
         )
     except InputError as error:
-        raise InputError(f'Column "{block.date.label}": {error}', error.remedies) from None
+        raise InputError(f'Column "{block.date.label}": {error.message}', error.remedies) from None
     if count in ("Excel days", "Unix time"):
         notes.append(f'The numbers in "{block.date.label}" were read as {count}.')
     if count == "years":
@@ -155,10 +155,10 @@ def find_rows(
     faulty = rest[worded & (inside | priced) & ~footer & ~comment]
     if (len(faulty) and not options.text_as_missing) or not len(rows):
         places = [f'"{grid.cell(row, block.date.position)[:40]}" ({grid.place(row)})' for row in faulty[:5]]
-        raise ask(
+        raise InputError(
             f'Column "{block.date.label}" has {counted(len(faulty), "cell")} that cannot be read as a date: '
             f"{listed(places + [''] * (len(faulty) - len(places)))}. {_SPELL_DATES}",
-            *[Remedy("Leave out these rows", {"text_as_missing": True})] * bool(len(rows)),
+            [Remedy("Leave out these rows", {"text_as_missing": True})] if len(rows) else [],
         )
     skipped = rest[worded | ~is_missing(labels)]
     if len(skipped):

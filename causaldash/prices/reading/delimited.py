@@ -17,7 +17,6 @@ from causaldash.prices.reading import limits
 from causaldash.prices.reading.dates import looks_like_date
 from causaldash.prices.reading.grid import Grid, Positions, each_column
 from causaldash.prices.reading.numbers import is_number
-from causaldash.prices.reading.options import ask
 
 # A few letters among many digits are too little to judge a language by: £ and é would turn Japanese. So
 # the sample is one character, which leaves the strictest of these encodings that fits the whole file.
@@ -33,7 +32,7 @@ def read_text(content: bytes, encoding: str | None) -> Grid:
     text = _as_utf8(content, encoding).removeprefix(b"\xef\xbb\xbf").rstrip(b"\x1a\x00")
     if b"\x00" in text:
         remedies = [Remedy("Read it as UTF-16", {"encoding": "utf_16_le"})] if text[1:4:2] == b"\0\0" else []
-        raise ask(f"This is not text in a known encoding, or it is damaged. {_OTHER_FORMAT}", *remedies)
+        raise InputError(f"This is not text in a known encoding, or it is damaged. {_OTHER_FORMAT}", remedies)
     if not text or text.isspace():
         raise InputError("The file is empty. Download or save it again.")
     if _NOT_A_TABLE.match(text):

@@ -1,9 +1,7 @@
 """What a user can say about a file, and the errors that ask them to."""
 
-import json
-import shlex
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -69,16 +67,6 @@ class ReadOptions(Options):
     )
 
 
-def ask(problem: str, *remedies: Remedy) -> InputError:
-    """An error whose last sentence spells its remedies as options. The dashboard leaves that sentence off."""
-    if not remedies:
-        return InputError(problem)
-    changes = [change for remedy in remedies[:3] for change in remedy.changes.items()]
-    arguments = " or ".join(f"{name}={_in_python(value)}" for name, value in changes)
-    flags = " or ".join(_as_flag(name, value) for name, value in changes)
-    return InputError(f"{problem} In Python, pass {arguments}; on the command line, {flags}.", remedies)
-
-
 def not_found(kind: str, wanted: str, option: str, choices: Iterable[str]) -> InputError:
     """The error for an option that names something the file does not have."""
     choices = list(choices)
@@ -86,19 +74,8 @@ def not_found(kind: str, wanted: str, option: str, choices: Iterable[str]) -> In
         Remedy(f'Use "{choice}"', {option: (choice,) if option == "columns" else choice})
         for choice in choices[:6]
     ]
-    return ask(f"There is no {kind} {quoted([wanted])}. Choose from: {quoted(choices, 12)}.", *remedies)
+    return InputError(f"There is no {kind} {quoted([wanted])}. Choose from: {quoted(choices, 12)}.", remedies)
 
 
 def quoted(texts: Iterable[str], most: int = 5) -> str:
     return listed([f'"{text[:60]}"' for text in texts], most)
-
-
-def _in_python(value: Any) -> str:
-    return repr(value) if isinstance(value, bool) else json.dumps(value, ensure_ascii=False)
-
-
-def _as_flag(name: str, value: Any) -> str:
-    flag = f"--{name.replace('_', '-')}"
-    if value is True:
-        return flag
-    return " ".join(f"{flag} {shlex.quote(item)}" for item in ([value] if isinstance(value, str) else value))

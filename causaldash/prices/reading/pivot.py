@@ -6,13 +6,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from causaldash.core.errors import Remedy
+from causaldash.core.errors import InputError, Remedy
 from causaldash.core.phrases import counted
 from causaldash.prices.reading import limits
 from causaldash.prices.reading.grid import Positions
 from causaldash.prices.reading.moments import Moments
 from causaldash.prices.reading.numbers import Values
-from causaldash.prices.reading.options import ask
 from causaldash.prices.reading.tickers import Tickers, count_distinct
 from causaldash.prices.tables import spell_date
 
@@ -68,11 +67,13 @@ class Pivot:
         prices = ", ".join(f"{values[row]:.15g} on {self._place(row)}" for row in (same[0], conflicts[0]))
         times = "twice" if len(same) == 2 else f"{len(same):,} times"
         others = len(np.unique(self._slots[conflicts])) - 1
-        return ask(
+        return InputError(
             f"{spell_date(self.index[slot // self._width])} appears {times} with different prices for "
             f'"{names[slot % self._width]}" ({prices})'
             + (f", and so do {counted(others, 'other date')}" if others else "")
             + ". Say which to keep.",
-            Remedy("Keep the first", {"duplicates": "first"}),
-            Remedy("Keep the last", {"duplicates": "last"}),
+            [
+                Remedy("Keep the first", {"duplicates": "first"}),
+                Remedy("Keep the last", {"duplicates": "last"}),
+            ],
         )

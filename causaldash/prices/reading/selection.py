@@ -6,10 +6,10 @@ from itertools import permutations
 import numpy as np
 import pyarrow as pa
 
-from causaldash.core.errors import Remedy
+from causaldash.core.errors import InputError, Remedy
 from causaldash.prices.reading.headings import Column, Kind
 from causaldash.prices.reading.numbers import Values, evident_mark, parse_numbers
-from causaldash.prices.reading.options import ask, quoted
+from causaldash.prices.reading.options import quoted
 from causaldash.prices.reading.outline import Outline
 from causaldash.prices.reading.vocabulary import Role, split_field, ticker_rank, words
 
@@ -86,10 +86,10 @@ def _check_close_exists(numeric: list[Column]) -> None:
     fields = [column for column in numeric if column.role is Role.OTHER and not column.instrument]
     if len(fields) >= 3 and 2 * len(fields) > len(numeric):
         likely = sorted(numeric, key=lambda column: column in fields)
-        raise ask(
+        raise InputError(
             f"None of the columns {quoted([column.label for column in numeric], 8)} is a closing price. "
             "Choose the column to read.",
-            *(Remedy(f'Read "{column.label}"', {"columns": (column.label,)}) for column in likely[:6]),
+            [Remedy(f'Read "{column.label}"', {"columns": (column.label,)}) for column in likely[:6]],
         )
 
 

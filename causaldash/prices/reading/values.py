@@ -17,7 +17,7 @@ from causaldash.prices.reading.numbers import (
     mark_from_thousands,
     parse_numbers,
 )
-from causaldash.prices.reading.options import DecimalMark, ask
+from causaldash.prices.reading.options import DecimalMark
 from causaldash.prices.reading.outline import Outline
 from causaldash.prices.reading.vocabulary import words
 
@@ -62,10 +62,10 @@ def find_decimal(
         notes.append(f'The "{seen}" in numbers such as {example} was read as the decimal mark.')
         return seen
     meanings = {mark: f"{parse_numbers(pa.array([example]), mark)[0][0]:g}" for mark in (".", ",")}
-    raise ask(
+    raise InputError(
         f'"{example}" may mean {" or ".join(meanings.values())}, and nothing else in the file tells which. '
         "Say which mark is the decimal one.",
-        *(Remedy(f"Read it as {meaning}", {"decimal": mark}) for mark, meaning in meanings.items()),
+        [Remedy(f"Read it as {meaning}", {"decimal": mark}) for mark, meaning in meanings.items()],
     )
 
 
@@ -83,7 +83,7 @@ def read_values(
         notes.append(f'{lowest:g} in "{column.label}" was read as a missing value.')
         values = np.where(values == lowest, np.nan, values)
     if lowest < 0 and words(column.heading) == ("prc",):
-        notes.append(f'A minus in "{column.label}" marks the midpoint of bid and ask, and was dropped.')
+        notes.append(f'A minus in "{column.label}" marks the midpoint of bid and and was dropped.')
         values = np.abs(values)
     return values, rows[text]
 
@@ -98,11 +98,11 @@ def text_error(grid: Grid, text: dict[Column, Positions], date: Column | None) -
     ]
     subject = "is not a number" if len(rows) == 1 else "are not numbers"
     more = f" There is text in {counted(len(text) - 1, 'other column')} too." if len(text) > 1 else ""
-    return ask(
+    return InputError(
         f'Column "{column.label}" has {counted(len(rows), "cell")} that {subject}: '
         f"{listed(places + [''] * (len(rows) - len(places)))}.{more} "
         "Correct the file, or treat text as missing.",
-        Remedy("Treat text as missing", {"text_as_missing": True}),
+        [Remedy("Treat text as missing", {"text_as_missing": True})],
     )
 
 
