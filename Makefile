@@ -6,8 +6,10 @@ BIN := .venv/bin
 run: .venv/.runtime
 	$(BIN)/causaldash
 
+# The kernels are compiled first, or every worker and server would compile its own.
 test: .venv/.development browser
-	$(BIN)/pytest
+	$(BIN)/python -c "from causaldash.dashboard.warmup import warm_up; warm_up()"
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --dist worksteal
 
 lint: .venv/.development
 	$(BIN)/ruff check

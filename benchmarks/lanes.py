@@ -1,6 +1,6 @@
 """What ``methods/lanes.py`` gains over plain numba, in each kernel that uses it.
 
-The short kernels face twins written for the compiler to vectorise. The two long ones face a copy of
+The short kernel faces a twin written for the compiler to vectorise. The long ones face a copy of
 themselves with one lane, which is ordinary scalar code.
 """
 
@@ -11,6 +11,7 @@ import tempfile
 import time
 import timeit
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numba
@@ -22,7 +23,6 @@ from causaldash.core.arrays import Floats, Ints
 from causaldash.methods.embedding import _DIMENSIONS, _RADII, _close_pairs
 from causaldash.methods.entropy.kernel import entropy_statistics
 from causaldash.methods.lanes import WIDTH
-from causaldash.methods.neighbours import nearest
 from causaldash.methods.pattern.kernel import count_hits
 from causaldash.methods.predictability.kernel import forecast_sums
 
@@ -36,28 +36,6 @@ WHOLE_KERNELS: dict[str, Callable[[], object]] = {
 
 def cpu_seconds(work: Callable[[], object]) -> float:
     return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=6))
-
-
-@numba.njit(error_model="numpy")
-def _plain_nearest(points: Floats, queries: Ints, count: int) -> Ints:
-    times = np.zeros((len(queries), count), np.int64)
-    distances, kept = np.empty(points.shape[1]), np.empty(count)
-    for row, query in enumerate(queries):
-        distances[:query], kept[:] = 0.0, np.inf
-        for coordinate in range(len(points)):
-            own = points[coordinate, query]
-            for day in range(query):
-                distances[day] += (points[coordinate, day] - own) ** 2
-        bound = np.inf
-        for day in range(query):
-            if distances[day] < bound:
-                place = count - 1
-                while place > 0 and kept[place - 1] > distances[day]:
-                    kept[place], times[row, place] = kept[place - 1], times[row, place - 1]
-                    place -= 1
-                kept[place], times[row, place] = distances[day], day
-                bound = kept[count - 1]
-    return times
 
 
 @numba.njit(error_model="numpy")
@@ -78,19 +56,12 @@ def _plain_close_pairs(strands: Floats, length: int) -> Ints:
     return counts
 
 
-def _against_twins() -> Iterator[tuple[str, str, float]]:
-    queries, length = np.arange(10, 2500), 1000
+def _against_twin(length: int = 1000) -> tuple[str, str, float]:
     strands = np.full((1, length + WIDTH + _DIMENSIONS), np.nan)
     strands[0, :length] = VALUES[0, :length]
-    for name, (in_lanes, plain) in {
-        "neighbour search": (
-            lambda: nearest(VALUES[:3], queries, (0, queries), 4)[0],
-            lambda: _plain_nearest(VALUES[:3], queries, 4),
-        ),
-        "embedding": (lambda: _close_pairs(strands, length), lambda: _plain_close_pairs(strands, length)),
-    }.items():
-        np.testing.assert_array_equal(in_lanes(), plain())
-        yield name, "a plain twin", cpu_seconds(plain) / cpu_seconds(in_lanes)
+    plain, in_lanes = partial(_plain_close_pairs, strands, length), partial(_close_pairs, strands, length)
+    np.testing.assert_array_equal(in_lanes(), plain())
+    return "embedding", "a plain twin", cpu_seconds(plain) / cpu_seconds(in_lanes)
 
 
 def _against_one_lane() -> Iterator[tuple[str, str, float]]:
@@ -112,7 +83,7 @@ def main() -> None:
     print_table(
         "Lanes against plain numba",
         ["kernel", "against", "times as fast"],
-        ([name, rival, f"{gain:.1f}"] for name, rival, gain in (*_against_twins(), *_against_one_lane())),
+        ([name, rival, f"{gain:.1f}"] for name, rival, gain in (_against_twin(), *_against_one_lane())),
     )
 
 

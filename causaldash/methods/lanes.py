@@ -1,8 +1,9 @@
 """Sixteen floats that a kernel treats as one number, kept in the processor's vector registers.
 
-The compiler vectorises long, simple loops by itself, but not the short and branching ones of a neighbour
-search. Each lane rounds as a lone float64 would, and LLVM fits the width to whatever processor it finds.
+The compiler vectorises long, simple loops by itself, but not the short and branching ones of a sliding
+window. Each lane rounds as a lone float64 would, and LLVM fits the width to whatever processor it finds.
 Arithmetic and comparisons work as operators, and a plain number stands for itself in every lane.
+Write plain numba first, and use this only where ``benchmarks/lanes.py`` shows a clear gain.
 """
 
 import operator

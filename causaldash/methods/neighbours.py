@@ -3,7 +3,6 @@
 import numpy as np
 
 from causaldash.core.arrays import Floats, Ints
-from causaldash.methods.lanes import WIDTH, Lanes, bits, load, lowest_bit, magnitude, spread, store
 from causaldash.runtime.compiled import inlined, kernel
 
 
@@ -22,23 +21,19 @@ def nearest(
     ``points`` is (coordinates, time). ``allowed`` holds the first time, and the one after the last, that
     each query may choose from. The ``extra`` coordinates' sum of squares counts ``extra_weight`` times.
     """
-    joined = points if extra is None else np.vstack([points, extra])
-    padded = np.zeros((len(joined), joined.shape[1] + WIDTH))
-    padded[:, :-WIDTH] = joined
+    joined = np.array(points if extra is None else np.vstack([points, extra]), float, order="C")
     searches = np.column_stack(np.broadcast_arrays(queries, *allowed)).astype(np.int64, order="C")
     times = np.zeros((len(queries), count), np.int64)
     distances = np.full(times.shape, np.inf)
-    _search(padded, len(points), float(extra_weight), manhattan, searches, times, distances)
+    _search(joined, len(points), float(extra_weight), manhattan, searches, times, distances)
     return times, distances if manhattan else np.sqrt(distances)
 
 
 @inlined
-def _gaps(points: Floats, first: int, stop: int, query: int, time: int, manhattan: bool) -> Lanes:
-    total = spread(0.0)
-    for coordinate in range(first, stop):
-        gap = load(points, (coordinate, time)) - points[np.uint64(coordinate), np.uint64(query)]
-        total = total + (magnitude(gap) if manhattan else gap * gap)
-    return total
+def _add_gaps(totals: Floats, values: Floats, own: float, manhattan: bool) -> None:
+    for place in range(len(totals)):
+        gap = values[place] - own
+        totals[place] += abs(gap) if manhattan else gap * gap
 
 
 @kernel
@@ -46,31 +41,30 @@ def _search(
     points: Floats, split: int, weight: float, manhattan: bool, searches: Ints, times: Ints, kept: Floats
 ) -> None:
     count = times.shape[1]
-    distances = np.empty(points.shape[1])
+    room = np.empty((2, points.shape[1]))
     for row in range(len(searches)):
         query, first, stop = searches[row, 0], searches[row, 1], searches[row, 2]
-        for time in range(first, stop, WIDTH):
-            own = _gaps(points, 0, split, query, time, manhattan)
-            store(distances, time, own + weight * _gaps(points, split, len(points), query, time, manhattan))
-        store(distances, stop, spread(np.inf))
+        distances, extras = room[0, : max(stop - first, 0)], room[1, : max(stop - first, 0)]
+        distances[:], extras[:] = 0.0, 0.0
+        for coordinate in range(len(points)):
+            totals = distances if coordinate < split else extras
+            _add_gaps(totals, points[coordinate, first:stop], points[coordinate, query], manhattan)
+        if split < len(points):
+            for candidate in range(len(distances)):
+                distances[candidate] += weight * extras[candidate]
         # On a trend each point beats all before it. The latest points bound the search, so few are tried.
         ceiling = 0.0
-        for time in range(stop - count, stop):
-            ceiling = max(ceiling, distances[time])
+        for distance in distances[-count:]:
+            ceiling = max(ceiling, distance)
         bound = np.nextafter(ceiling, np.inf)
         filled = 0
-        for chunk in range(first, stop, WIDTH):
-            closer = bits(load(distances, chunk) < bound)
-            while closer:
-                time = chunk + lowest_bit(closer)
-                closer &= closer - 1
-                distance = distances[time]
-                if distance >= bound:
-                    continue
+        for candidate in range(len(distances)):
+            distance = distances[candidate]
+            if distance < bound:
                 place = min(filled, count - 1)
                 while place > 0 and kept[row, place - 1] > distance:
                     kept[row, place], times[row, place] = kept[row, place - 1], times[row, place - 1]
                     place -= 1
-                kept[row, place], times[row, place] = distance, time
+                kept[row, place], times[row, place] = distance, first + candidate
                 filled += 1
                 bound = min(bound, kept[row, count - 1])
