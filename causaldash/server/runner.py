@@ -61,7 +61,7 @@ def _attempt(work: str, request: Json, progress: Progress) -> Json:
         # The page would look in vain for results that never reached the disk.
         return DISK_FULL if shared_cache().failed_writes else {"value": value}
     except InputError as error:
-        return {"error": str(error), "remedies": [asdict(remedy) for remedy in error.remedies]}
+        return {"error": error.message, "remedies": [asdict(remedy) for remedy in error.remedies]}
     except MemoryError:
         return _OUT_OF_MEMORY
     except Exception as error:
