@@ -1,32 +1,14 @@
 """Each page's Python blocks run as one script and its shell blocks as another, in an empty folder."""
 
-import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 import causaldash
-
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euo", "pipefail", "-c"]}
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
-
-
-def run(command, folder):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        command, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+from tests.support.manual import PAGES, ROOT, RUNNERS, blocks, run, run_script, script
 
 
 @pytest.mark.parametrize(
@@ -39,7 +21,7 @@ def run(command, folder):
     ],
 )
 def test_the_examples_run(page, language, tmp_path):
-    assert run([*RUNNERS[language], "\n".join(blocks(page, language))], tmp_path)
+    assert run_script(script(page, language), language, tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -68,3 +50,10 @@ def test_a_new_method_takes_one_module(tmp_path):
         "    print(respond({'number': 1, 'link': 'v=1&source.example=planted&method.name=correlation'}))"
     )
     assert "Days apart" in run([sys.executable, "-c", page], tmp_path)
+    shown = (
+        "import causaldash as cd; from causaldash.views.words.python_code import python_code\n"
+        "method = {'name': 'correlation', 'gap': 2}\n"
+        "wanted = cd.Settings(source={'example': 'planted'}, method=method, step=50)\n"
+        "exec(python_code(wanted)); print(repr(result.settings.method))"
+    )
+    assert re.search(r"LaggedCorrelation\(.*gap=2", run([sys.executable, "-c", shown], tmp_path))

@@ -1,8 +1,10 @@
 """The base of every group of options: validated, immutable, and declared once.
 
-A field's ``title``, ``description`` and bounds become its control and its command-line option.
+A field's ``title``, ``description`` and bounds become its control, its command-line option and its line in
+the class's docstring.
 """
 
+import inspect
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -18,6 +20,14 @@ class Options(BaseModel):
             super().__init__(**values)
         except ValidationError as error:
             raise self._explain(error) from None
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
+        lines = [
+            f"    {name}: {'. '.join(filter(None, [field.title, field.description]))}"
+            for name, field in cls.model_fields.items()
+        ]
+        cls.__doc__ = "\n".join([inspect.cleandoc(cls.__doc__ or ""), "", "Args:", *lines]).lstrip()
 
     def changed(self, changes: dict[str, Any]) -> Self:
         """A validated copy with ``changes`` merged in; nested dictionaries change nested options."""

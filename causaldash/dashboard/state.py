@@ -9,7 +9,8 @@ from pydantic import Field
 
 from causaldash.core.errors import InputError
 from causaldash.core.options import Options
-from causaldash.pipeline.settings import FORMAT_VERSION, Settings
+from causaldash.pipeline.formats import current_version, entries, upgraded
+from causaldash.pipeline.settings import Settings
 from causaldash.prices.examples import describe_example
 from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
 from causaldash.views.graph.selection import Selection, grouping_of
@@ -43,7 +44,10 @@ class View(Options):
         "patterns"
     )
     pinned: str | None = None
-    """The link of the settings to compare with, without a source: one link opens one data set."""
+    """The link of the settings to compare with, without a source: one link opens one data set.
+
+    It keeps its own format version, and is upgraded when it is opened.
+    """
     presenting: bool = False
 
     @property
@@ -75,12 +79,11 @@ class State:
         if "v" not in values:
             return cls.of_example(OPENING_EXAMPLE)
         # Mail and chat programs add parameters of their own to links.
-        known = {name: value for name, value in values.items() if name in Settings.model_fields}
-        view = values.get("view")
-        return cls(
-            Settings.from_stored({**known, "version": values["v"]}),
-            View(**view if isinstance(view, dict) else {}),
-        )
+        ours = entries(values["v"])
+        if not isinstance(values.get("view"), dict):
+            values["view"] = {}
+        document = upgraded({name: value for name, value in values.items() if name in ours}, values["v"])
+        return cls(Settings.from_document(document), View(**document["view"]))
 
     @property
     def link(self) -> str:
@@ -89,7 +92,7 @@ class State:
         method = self.settings.method
         values["method"] = {"name": method.name, **method.model_dump(mode="json", exclude_defaults=True)}
         values["view"] = self.view.model_dump(mode="json", exclude_defaults=True)
-        flat = {"v": FORMAT_VERSION}
+        flat = {"v": current_version()}
         for name, value in values.items():
             flat |= (
                 {f"{name}.{option}": item for option, item in value.items()}

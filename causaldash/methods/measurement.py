@@ -76,7 +76,17 @@ def links_on(method: Method, codes: Codes) -> Flags:
 
 
 def measure(returns: pd.DataFrame, method: Method, window: int | None = None, step: int = 1) -> Measurement:
-    """Run ``method`` on every window of ``returns`` (dates × series), used as they are."""
+    """Run a method on every window, with no transform and no network.
+
+    Args:
+        returns: Dates × series, used as they are.
+        method: How links are judged.
+        window: Values in each test. By default the method's own.
+        step: Values from one window to the next.
+
+    Returns:
+        Its ``p_values`` and ``symbols`` are window end × (source, target).
+    """
     window = method.default_window if window is None else window
     values = _finite_values(returns)
     check_window(method, window, step, *values.shape)

@@ -1,9 +1,10 @@
 """The one way through: prices → returns → symbols → network → analyses, each stage cached by its inputs."""
 
+import datetime
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,19 @@ _NETWORK_SECONDS_PER_CELL = 2e-8
 _kept_structure = lru_cache(maxsize=4)(Structure)
 
 
+class PreparationKeywords(TypedDict, total=False):
+    """The fields of ``Preparation`` as a caller may give them, for editors and type checkers."""
+
+    series: Sequence[str] | None
+    start: str | datetime.date | None
+    end: str | datetime.date | None
+    transforms: Mapping[str, Transform] | None
+    shifts: Mapping[str, int] | None
+    sampling: Literal["as-is", "daily", "weekly", "monthly"]
+    skip_dates: Sequence[str | datetime.date]
+    skip_non_positive: bool
+
+
 def analyze(
     prices: pd.DataFrame,
     method: Method | None = None,
@@ -40,13 +54,29 @@ def analyze(
     *,
     step: int = 1,
     focus: Focus | None = None,
-    **preparation: Any,
+    **preparation: Unpack[PreparationKeywords],
 ) -> Result:
-    """Find how causality among ``prices`` (dates × series) changes over time.
+    """Find how causality among price series changes over time.
 
-    ``method`` defaults to ``Granger()`` and ``window`` to the method's own. Further keywords are the
-    fields of ``Preparation``: ``series``, ``start``, ``end``, ``transforms``, ``shifts``, ``sampling``,
-    ``skip_dates`` and ``skip_non_positive``.
+    Args:
+        prices: Dates × series, with NaN for missing values.
+        method: How links are judged. By default ``Granger()``.
+        window: Values in each test. By default the method's own.
+        transform: What is tested. "auto" takes log returns, unless the values are returns already.
+        thresholds: What counts as a noise cluster, a regime and a pathway.
+        step: Values from one window to the next.
+        focus: The links that make up a pattern. By default all.
+        series: The series to compare. By default all.
+        start: The first date to use.
+        end: The last date to use.
+        transforms: Another transform for some series, as in ``{"Oil": "difference"}``.
+        shifts: By series, how many dates later its values count, as in ``{"Gold": 1}``.
+        sampling: Every date ("as-is"), or one value for each day, week or month.
+        skip_dates: Dates to leave out.
+        skip_non_positive: Leave out the dates on which a price is zero or less.
+
+    Returns:
+        The links in each window, and the network of their patterns.
     """
     given: dict[str, Any] = {"method": method, "thresholds": thresholds, "focus": focus}
     settings = Settings(
@@ -59,7 +89,12 @@ def analyze(
 
 
 def run(prices: pd.DataFrame, settings: Settings) -> Result:
-    """``analyze`` from a settings object, such as one read from a saved file."""
+    """``analyze`` from a settings object, such as one read from a saved file.
+
+    Args:
+        prices: Dates × series. They are used whatever source the settings name.
+        settings: Everything else that decides the result.
+    """
     result = Analysis(prices, settings).result
     if shortened := result.prepared.shortened:
         warnings.warn(shortened.message, stacklevel=2)

@@ -29,13 +29,20 @@ _MOST_PAIRS_IN_A_STATE = 132
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """In every table, cluster and regime -1 means "in none"."""
+    """What ``analyze`` and ``run`` return. In every table, cluster and regime -1 means "in none".
+
+    Args:
+        settings: What was asked for.
+        prepared: The prices on their common dates, and the returns that were tested.
+        measurement: The method's answer for each window and pair.
+        focus: Positions in ``measurement.pairs`` of the pairs that make up a pattern.
+        structure: The network of patterns, with its clusters, regimes and pathways.
+    """
 
     settings: Settings
     prepared: Prepared
     measurement: Measurement
     focus: Ints
-    """Positions in ``measurement.pairs`` of the pairs that make up a pattern."""
     structure: Structure
 
     @property

@@ -14,9 +14,8 @@ from causaldash.methods.granger import Granger
 from causaldash.network.focus import Focus
 from causaldash.network.thresholds import Thresholds
 from causaldash.pipeline.chance_options import ChanceOptions
+from causaldash.pipeline.formats import Stored, current_version, upgraded
 from causaldash.prices.preparation import Preparation
-
-FORMAT_VERSION = 1
 
 
 class SourceFile(Options):
@@ -44,9 +43,16 @@ class Event(Options):
 
 
 class Settings(Options):
-    source: Source = Source()
-    preparation: Preparation = Preparation()
-    method: Method = Granger()
+    """Everything that decides a result. A group of options may be given as a dictionary."""
+
+    source: Source = Field(
+        default=Source(), description="Where the prices come from. ``run`` does not read it."
+    )
+    preparation: Preparation = Field(
+        default=Preparation(),
+        description="Series, dates and transforms: the keywords that ``analyze`` takes.",
+    )
+    method: Method = Field(default=Granger(), description="How links are judged.")
     window: int | None = Field(
         None, ge=1, title="Window", description="Values in each test. Longer is surer; shorter reacts sooner."
     )
@@ -58,13 +64,22 @@ class Settings(Options):
         description="A larger step is faster on long series. Windows then overlap less, so self-loop "
         "chance falls.",
     )
-    focus: Focus = Focus()
-    thresholds: Thresholds = Thresholds()
+    focus: Focus = Field(default=Focus(), description="The links that make up a pattern.")
+    thresholds: Thresholds = Field(
+        default=Thresholds(), description="What counts as a noise cluster, a regime and a pathway."
+    )
     smoothing: int = Field(
         50, ge=1, le=10**7, title="Smoothing", description="Windows in the rolling mean of self-loop chance."
     )
-    chance: ChanceOptions = ChanceOptions()
-    events: tuple[Event, ...] = Field((), max_length=50, title="Events")
+    chance: ChanceOptions = Field(
+        default=ChanceOptions(), description="The ``draws``, ``null`` and ``seed`` of the chance check."
+    )
+    events: tuple[Event, ...] = Field(
+        (),
+        max_length=50,
+        title="Events",
+        description="Labels on the time axis, each with a ``date`` and a ``label``.",
+    )
 
     @field_validator("method", mode="before")
     @classmethod
@@ -84,26 +99,27 @@ class Settings(Options):
 
     def to_json(self) -> str:
         """Every value is written out, so that a later change of defaults cannot change the result."""
-        values = {"version": FORMAT_VERSION, **self.model_dump(mode="json"), "window": self.window_length}
+        values = {"version": current_version(), **self.model_dump(mode="json"), "window": self.window_length}
         return json.dumps(values, indent=2, ensure_ascii=False) + "\n"
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
+        """From the ``text`` of a settings file, of this release or any earlier one."""
         try:
             values = json.loads(text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"These settings are not valid JSON ({error}). Save them again.") from None
-        return cls.from_stored(values)
-
-    @classmethod
-    def from_stored(cls, values: Any) -> Self:
-        """From the contents of a settings file or a link."""
         if not isinstance(values, dict):
             raise InputError("These are not causaldash settings. Use a file saved by causaldash.")
-        version = values.get("version", FORMAT_VERSION)
-        if version != FORMAT_VERSION:
-            raise InputError(
-                f"These settings have format version {version!r:.20}, and this causaldash reads version "
-                f"{FORMAT_VERSION}. Upgrade causaldash."
-            )
-        return cls(**{name: value for name, value in values.items() if name != "version"})
+        # Format 1 let a hand-written file leave its version out.
+        version = values.pop("version", 1)
+        return cls.from_document(upgraded(values, version))
+
+    @classmethod
+    def from_document(cls, document: Stored) -> Self:
+        """From a whole stored ``document`` of today's format, as ``formats.upgraded`` gives it."""
+        values = {name: value for name, value in document.items() if name not in ("view", "default_window")}
+        settings, meant = cls(**values), document["default_window"]
+        if settings.window is None and meant not in (None, settings.method.default_window):
+            return settings.changed({"window": meant})
+        return settings

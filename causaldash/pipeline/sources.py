@@ -23,7 +23,11 @@ class Loaded:
 
 
 def read_files(*files: File) -> pd.DataFrame:
-    """``read_prices`` with options for each file, as in ``("b.csv", {"decimal": ","})``."""
+    """``read_prices`` with options for each file. Returns dates × series.
+
+    Args:
+        files: Each is a path and its options, as in ``("b.csv", {"decimal": ","})``.
+    """
     for file in files:
         match file:
             case (str() | Path(), dict()):

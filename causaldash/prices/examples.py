@@ -75,7 +75,12 @@ def describe_example(name: str) -> Example:
 
 
 def example(name: str = "markets", coupling: float | None = None) -> pd.DataFrame:
-    """The prices of a built-in example, dates × series. ``coupling`` applies to "rossler"."""
+    """The prices of a built-in example, dates × series.
+
+    Args:
+        name: "markets", "currencies", "gold-dollar", "planted" or "rossler".
+        coupling: For "rossler", how strongly X drives Y.
+    """
     describe_example(name)
     if name == "rossler":
         from causaldash.prices.rossler import rossler

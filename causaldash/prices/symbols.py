@@ -46,7 +46,12 @@ READY_LISTS = {
 
 
 def fetch_prices(*symbols: str, service: Service) -> pd.DataFrame:
-    """The whole history of each symbol, as dates × symbols (in upper case). Yahoo's are adjusted closes."""
+    """The whole history of each symbol, as dates × symbols (in upper case).
+
+    Args:
+        symbols: The service's codes, such as "DCOILWTICO" or "GC=F".
+        service: "fred", or "yahoo", whose prices are adjusted closes.
+    """
     wanted = _checked(symbols, service)
     fetch = _from_fred if service == "fred" else _from_yahoo
     pool = ThreadPoolExecutor(max_workers=4)

@@ -21,10 +21,13 @@ from typing import Any
 import filelock
 
 from causaldash.core.errors import InputError
+from causaldash.pipeline.formats import Edit, steps_after
 from causaldash.prices.reading.limits import MAX_BYTES
 from causaldash.runtime.locations import private_folder
 
-_VERSION = 1
+STEPS: list[Edit] = []
+"""Each takes a record, reading options included, to the next format. It is saved at the next change."""
+
 _RECORD = "upload.json"
 _LONGEST_NAME = 200
 _GONE = "This upload was deleted, or the link to it is wrong. Upload the files again, or choose other data."
@@ -72,7 +75,6 @@ class UploadStore:
             raise InputError("There is no file to keep. Choose at least one.")
         key = secrets.token_hex(16)
         record = {
-            "version": _VERSION,
             "owner": _digest(owner.encode()),
             "title": _one_line(title),
             "created": datetime.now(UTC).isoformat(),
@@ -144,8 +146,8 @@ class UploadStore:
             raise InputError(_GONE) from None
         except ValueError:
             raise InputError("The record of this upload is damaged. Upload the files again.") from None
-        if record["version"] != _VERSION:
-            raise InputError("This upload was saved by a newer causaldash. Upgrade to open it.")
+        for upgrade in steps_after(record["version"], STEPS, "this upload"):
+            upgrade(record)
         return record
 
     def _load_own(self, owner: str, key: str) -> _Record:
@@ -157,7 +159,7 @@ class UploadStore:
         return record
 
     def _save(self, key: str, record: _Record) -> None:
-        _write_whole(self._folder(key) / _RECORD, json.dumps(record).encode())
+        _write_whole(self._folder(key) / _RECORD, json.dumps(record | {"version": len(STEPS) + 1}).encode())
 
     def _add(self, key: str, record: _Record, files: Files) -> None:
         entries = record["files"]

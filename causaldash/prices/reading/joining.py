@@ -24,7 +24,11 @@ File = tuple[str | PathLike[str], dict[str, Any]]
 def read_prices(*paths: str | PathLike[str], **options: Any) -> pd.DataFrame:
     """Read price files into one table of dates × series, with NaN for missing values.
 
-    ``options`` are the fields of ``ReadOptions``, and apply to every file.
+    Args:
+        paths: CSV, Excel, Parquet or zip files.
+        options: For every file, any of ``sheet``, ``encoding``, ``date_column``, ``date_order``, ``decimal``,
+            ``ticker_column``, ``columns``, ``names``, ``duplicates`` and ``text_as_missing``, which
+            ``ReadOptions`` describes. What is left out is worked out from the file.
     """
     return join_readings(read_each((path, options) for path in paths))
 

@@ -9,6 +9,7 @@ import io
 import re
 import threading
 import warnings
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -75,8 +76,7 @@ def _draw(plot: Plot, subtitle: str) -> Canvas:
     names = sorted({trace.get("yaxis", "y") for trace in traces} | {"y"})
     panels = {name: canvas.add_axes(_rectangle(layout[f"yaxis{name[1:]}"])) for name in names}
     for trace in traces:
-        draw = _heatmap if trace["type"] == "heatmap" else _markers if trace["mode"] == "markers" else _line
-        draw(panels[trace.get("yaxis", "y")], trace)
+        _painter(trace)(panels[trace.get("yaxis", "y")], trace)
     for name, panel in panels.items():
         _x_axis(panel, layout["xaxis"], labelled=layout["xaxis"].get("anchor") == name)
         _y_axis(panel, layout[f"yaxis{name[1:]}"])
@@ -90,6 +90,19 @@ def _draw(plot: Plot, subtitle: str) -> Canvas:
     _heading(canvas, plot.title, 52, size=17, weight="bold", color="#222838")
     _heading(canvas, subtitle, 33)
     return canvas
+
+
+def _painter(trace: Trace) -> Callable[[Axes, Trace], None]:
+    """Drawing an unknown trace as the nearest known one would export a wrong picture without a word."""
+    match trace.get("type"), trace.get("mode"):
+        case "heatmap", None:
+            return _heatmap
+        case "scatter", "markers":
+            return _markers
+        case "scatter", "lines":
+            return _line
+        case kind, mode:
+            raise NotImplementedError(f"Pictures cannot show a trace of type {kind!r} and mode {mode!r}.")
 
 
 def _heading(canvas: Canvas, text: str, rise: int, **look: Any) -> None:

@@ -1,44 +1,52 @@
 """The Python that reruns a set of settings."""
 
-from typing import Any
-
+import causaldash
 from causaldash.core.options import Options
-from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.settings import Settings, Source
 
 
 def python_code(settings: Settings) -> str:
-    """Users' text goes in through ``repr`` only, so it stays text."""
-    source = settings.source
-    lines = ["import causaldash as cd", ""]
+    """A script with every setting that is not at its default. Users' text goes in through ``repr`` only."""
+    imports = ["import causaldash as cd"]
+    changed = settings.model_dump(mode="json", exclude_defaults=True, exclude={"source"})
+    # These two are always named, as a reader looks for them first.
+    values = {"method": None, "window": None} | changed | {"window": settings.window_length}
+    arguments = []
+    for name, value in values.items():
+        options = getattr(settings, name)
+        kind = type(options)
+        if isinstance(options, Options) and getattr(causaldash, kind.__name__, None) is kind:
+            arguments.append(f"{name}=cd.{_call(options)}")
+        elif name == "method":
+            imports.append(f"from {kind.__module__} import {kind.__name__}")
+            arguments.append(f"{name}={_call(options)}")
+        else:
+            arguments.append(f"{name}={value!r}")
+    lines = [
+        *imports,
+        "",
+        f"prices = {_prices(settings.source)}",
+        f"settings = {_on_lines('cd.Settings', arguments)}",
+        "result = cd.run(prices, settings)",
+        "check = cd.chance(result)",
+        "print(result.summary())",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _prices(source: Source) -> str:
     if source.example:
         coupling = "" if source.coupling is None else f", coupling={source.coupling!r}"
-        lines.append(f"prices = cd.example({source.example!r}{coupling})")
-    elif any(file.reading for file in source.files):
-        lines += [
-            "prices = cd.read_files(",
-            *(f"    ({file.path!r}, {file.reading!r})," for file in source.files),
-            ")",
-        ]
-    else:
-        lines.append(f"prices = cd.read_prices({', '.join(repr(file.path) for file in source.files)})")
-
-    keywords: dict[str, str] = {"window": repr(settings.window_length)}
-    keywords |= {name: repr(value) for name, value in _changed(settings.preparation).items()}
-    if settings.step != 1:
-        keywords["step"] = repr(settings.step)
-    for name, options in {"focus": settings.focus, "thresholds": settings.thresholds}.items():
-        if _changed(options):
-            keywords[name] = _call(options)
-    arguments = ["prices", _call(settings.method), *(f"{name}={value}" for name, value in keywords.items())]
-    chance = "".join(f", {name}={value!r}" for name, value in _changed(settings.chance).items())
-    lines += ["result = cd.analyze(", *(f"    {argument}," for argument in arguments), ")"]
-    return "\n".join([*lines, f"check = cd.chance(result{chance})", "print(result.summary())", ""])
+        return f"cd.example({source.example!r}{coupling})"
+    if any(file.reading for file in source.files):
+        return _on_lines("cd.read_files", [repr((file.path, file.reading)) for file in source.files])
+    return f"cd.read_prices({', '.join(repr(file.path) for file in source.files)})"
 
 
-def _changed(options: Options) -> dict[str, Any]:
-    return options.model_dump(mode="json", exclude_defaults=True)
+def _on_lines(function: str, arguments: list[str]) -> str:
+    return "\n".join([f"{function}(", *(f"    {argument}," for argument in arguments), ")"])
 
 
 def _call(options: Options) -> str:
-    keywords = ", ".join(f"{name}={value!r}" for name, value in _changed(options).items())
-    return f"cd.{type(options).__name__}({keywords})"
+    changed = options.model_dump(mode="json", exclude_defaults=True)
+    return f"{type(options).__name__}({', '.join(f'{name}={value!r}' for name, value in changed.items())})"
