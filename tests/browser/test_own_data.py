@@ -138,6 +138,15 @@ def test_fetching_a_misspelled_symbol_says_so(app):
     expect(app.page.get_by_role("dialog")).to_contain_text("is not spelled like a FRED symbol")
 
 
+def test_symbols_can_be_asked_for_with_an_upload_on_screen(app, saved):
+    app.upload(saved(as_prices(garch_returns(2, 200, seed=0))))
+    app.page.get_by_role("button", name="Choose data").click()
+    app.page.get_by_role("menuitem", name="Fetch by symbol").click()
+    with app.page.expect_request(lambda request: '"add":"on"' in (request.post_data or "")):
+        app.click("Add to the data on screen")
+    expect(app.page.get_by_role("dialog")).to_contain_text("There is nothing to fetch")
+
+
 def test_odd_series_names_stay_plain_text_in_every_view(app, saved):
     names = ["=1+2", "<b>x</b>", "原油"]
     app.upload(
