@@ -115,7 +115,7 @@ def _check(result: Result, wanted: bool | None) -> ChanceCheck | None:
     except InputError as error:
         if wanted:
             raise
-        tell(f"Not checked against chance. {error}")
+        tell(f"Not checked against chance. {error.message}", *remedy_lines(error.remedies))
         return None
 
 

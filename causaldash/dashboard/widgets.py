@@ -91,9 +91,9 @@ def verdict(decided: str) -> Component:
 
 
 def message(text: str, remedies: Iterable[Remedy] = (), look: str = "notice", more: Any = None) -> Component:
-    """The advice for programmers that ends some messages is left off: here each remedy is a button."""
+    """Each remedy is a button."""
     buttons = [button(remedy.label, sends(remedy.changes), "small") for remedy in remedies if remedy.changes]
-    said = html.Span(text.partition(" In Python")[0])
+    said = html.Span(text)
     return box(
         f"message {look}",
         icon("alert"),
@@ -103,7 +103,7 @@ def message(text: str, remedies: Iterable[Remedy] = (), look: str = "notice", mo
 
 
 def problem(error: InputError, more: Any = None) -> Component:
-    return message(str(error), error.remedies, "error", more)
+    return message(error.message, error.remedies, "error", more)
 
 
 def awaiting(pending: Pending) -> Component:

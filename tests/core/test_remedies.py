@@ -6,6 +6,7 @@ import pytest
 
 import causaldash as cd
 from causaldash.cli import main
+from causaldash.dashboard.widgets import problem
 
 AMBIGUOUS = "Date,Gold\n01/02/2024,2055.7\n01/03/2024,2083.4\n"
 
@@ -59,3 +60,11 @@ def test_the_command_line_shows_flags_whatever_the_message_holds(ambiguous, caps
     said = capsys.readouterr().err
     assert ": --date-order day-first" in said
     assert "date_order" not in said
+
+
+def test_the_page_shows_the_whole_message_and_buttons(ambiguous):
+    error = refusal(cd.read_prices, ambiguous)
+    shown = str(problem(error))
+    assert "Say which comes first." in shown
+    assert error.remedies[0].label in shown
+    assert "date_order=" not in shown

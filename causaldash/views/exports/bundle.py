@@ -52,7 +52,7 @@ class Bundle:
         try:
             return judge_whole_sample(self.result.whole_sample)
         except InputError as error:
-            return str(error)
+            return error.message
 
     @cached_property
     def patterns(self) -> pd.DataFrame:
