@@ -73,7 +73,7 @@ class Page:
         try:
             page = cls(request, with_current_names(State.from_link(request.link)))
         except InputError as error:
-            refusal = InputError(f"This link cannot be opened. {error}", [BACK_TO_EXAMPLE])
+            refusal = InputError(f"This link cannot be opened. {error.message}", [BACK_TO_EXAMPLE])
             page = cls(request, State.of_example(OPENING_EXAMPLE), refusal)
         for change in request.changes:
             try:

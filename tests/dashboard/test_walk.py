@@ -9,7 +9,7 @@ from typing import get_args
 
 import pytest
 
-from causaldash.dashboard import respond, uploading
+from causaldash.dashboard import changes, respond, uploading
 from causaldash.dashboard.panels import PANELS
 from causaldash.dashboard.state import Tab
 from tests.dashboard.walker import FEW_DRAWS, PRICES, STOPS, Walker
@@ -29,6 +29,9 @@ def no_price_service(monkeypatch):
 def test_a_random_walk_meets_no_fault_and_no_stale_panel(visitor, seed):
     walker = Walker((visitor.upload(PRICES) if seed % 2 else visitor).send(FEW_DRAWS), seed)
     walker.walk(STEPS)
+    while unsent := changes._COMMANDS.keys() - walker.commands_sent():
+        assert len(walker.trail) < 10 * STEPS, f"Nothing that the walk finds on the page sends {unsent}"
+        walker.step()
     assert walker.taken.keys() >= {f"tab {tab}" for tab in get_args(Tab)}
     assert {kind.split()[0] for kind in walker.taken} >= {*STOPS, "job", "dialog", "export", "upload"}
 

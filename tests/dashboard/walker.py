@@ -7,6 +7,7 @@ Only a form's new field (``TYPED``) or a gesture that a script makes up (``Walke
 import json
 import random
 from collections import Counter, defaultdict
+from dataclasses import asdict
 from functools import partial, reduce
 
 from plotly.io.json import to_json_plotly
@@ -83,6 +84,9 @@ class Walker:
     def walk(self, steps):
         for _ in range(steps):
             self.step()
+
+    def commands_sent(self):
+        return {name for changes, *_ in self.trail for change in changes for name in change}
 
     def step(self):
         """Of the kinds of step on offer, take one of those taken least often."""
@@ -229,8 +233,8 @@ class Walker:
         try:
             run_job(job)
         except cd.InputError as error:
-            remedies = [{"label": remedy.label, "changes": remedy.changes} for remedy in error.remedies]
-            return self.stop(job, {"error": str(error), "remedies": remedies})
+            remedies = [asdict(remedy) for remedy in error.remedies]
+            return self.stop(job, {"error": error.message, "remedies": remedies})
         self.taken["job run"] += 1
         return self.send()
 
