@@ -46,6 +46,7 @@ def running(
     """Choose where the work inside the ``with`` block runs, and who hears of its progress.
 
     It runs on ``threads`` threads here, or on the Dask cluster at ``scheduler``, such as "tcp://host:8786".
+    ``progress`` is called with what is under way, the steps done and their total.
     What is not given stays as in the enclosing block; the outermost has one thread for each core.
     """
     plan = _current_plan()
