@@ -156,7 +156,7 @@ def test_changing_the_rossler_coupling(new_visitor):
         "?v=1&source.example=rossler&source.coupling=0.5&preparation.transform=none&method.name=predictability&method.search=smooth&step=50&view.tab=links"
     )
     forward = app.page.locator("#view tr", has_text="X → Y")
-    expect(forward).to_contain_text("Helps predict")
+    expect(forward).to_contain_text("Evidence, even")
     app.type("Coupling value", "0")
     expect(forward).to_contain_text("No evidence")
     app.view("Sensitivity")
