@@ -64,6 +64,8 @@ def _view(state: State, changes: dict[str, Any]) -> State:
         view = view.changed({"selection": None})
     if changes.keys() & {"folded", "colouring"}:
         view = view.changed({"opened": ()})
+    if "pair" in changes and changes.get("tab", view.tab) == "links":
+        view = view.changed({"one_pair": True, "pair_dates": None})
     return replace(state, view=view.changed(changes))
 
 

@@ -40,6 +40,12 @@ class View(Options):
     )
     opened: tuple[int, ...] = ()
     pair: tuple[str, str] | None = Field(None, title="Pair")
+    one_pair: bool = False
+    """Whether the Links view shows the pair, rather than all links."""
+    pair_part: Literal["size", "tie", "forecast", "windows", "recursive", "tables"] | None = None
+    """The part of the pair's page that is unfolded."""
+    pair_dates: tuple[str, str] | None = None
+    """The first and last date of the pair's response; by default all."""
     table: Literal["patterns", "transitions", "clusters", "regimes", "pathways", "communities", "links"] = (
         "patterns"
     )

@@ -31,7 +31,11 @@ class Step:
     """Sets the defaults that are not simply the old ones upgraded."""
 
 
-STEPS: list[Step] = []
+def _to_format_2(document: Stored) -> None:
+    document["view"] |= {"one_pair": False, "pair_part": None, "pair_dates": None}
+
+
+STEPS: list[Step] = [Step(_to_format_2)]
 
 _FIRST_DEFAULTS: Stored = {
     "source": {"example": None, "coupling": None, "files": [], "upload": None},

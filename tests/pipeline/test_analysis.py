@@ -108,7 +108,7 @@ def test_a_focus_narrows_the_pattern_and_not_the_tests():
         (lambda: cd.Thresholds(path_min_len=1), "Pathway length"),
         (lambda: cd.Settings(method={"name": "magic"}), 'no method "magic"'),
         (lambda: cd.Settings(method={"name": "granger", "significance": 2}), "Significance level"),
-        (lambda: cd.Settings.from_json('{"version": 2}'), "Upgrade"),
+        (lambda: cd.Settings.from_json('{"version": 99}'), "Upgrade"),
         (lambda: cd.Settings.from_json("[1"), "not valid JSON"),
         (lambda: cd.analyze(PRICES, "granger"), "method"),
         (lambda: cd.analyze(PRICES, window=5000), "longer than the 699 values"),

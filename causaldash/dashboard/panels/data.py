@@ -11,7 +11,7 @@ from causaldash.core.phrases import listed
 from causaldash.dashboard.controls import menu, number
 from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.panels import files
-from causaldash.dashboard.panels.links import pair_chooser
+from causaldash.dashboard.panels.pair.chooser import pair_chooser
 from causaldash.dashboard.tasks import Task
 from causaldash.dashboard.widgets import awaiting, box, card, message, plot, table
 from causaldash.prices.preparation import Prepared

@@ -5,7 +5,7 @@ from dash.development.base_component import Component
 
 from causaldash.dashboard.controls import declared
 from causaldash.dashboard.page import Page, Pending
-from causaldash.dashboard.panels.links import pair_chooser
+from causaldash.dashboard.panels.pair.chooser import pair_chooser
 from causaldash.dashboard.tasks import UNKNOWN_BUT_SHORT, Task
 from causaldash.dashboard.widgets import awaiting, box, button, card, plot, sends, table
 from causaldash.evidence.sensitivity import scan_seconds, scan_thresholds, scan_windows
