@@ -1,7 +1,7 @@
 """What a causality method is: series in, one symbol for each ordered pair and window out."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from pydantic import Field
 from scipy import special
 
-from causaldash.core.arrays import Codes, Floats, Ints
+from causaldash.core.arrays import Codes, Flags, Floats, Ints
 from causaldash.core.options import Options
+from causaldash.methods.hysteresis import hysteresis_levels, latch
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,10 @@ class Method(Options):
     def measure_block(self, values: Floats, window: int, step: int) -> Block:
         """Judge the windows of ``values`` (series, time) that start at 0, step, 2 × step and so on."""
 
+    def settle(self, block: Block) -> Block:
+        """The last word on all the windows in order, for a rule that remembers earlier ones."""
+        return block
+
     @abstractmethod
     def whole_sample(self, returns: pd.DataFrame) -> pd.DataFrame:
         """One answer from all the data for each of ``ordered_pairs``; tests give a ``p_value`` column."""
@@ -114,7 +119,7 @@ class Method(Options):
         """Raise ``InputError`` for series on which the method is invalid."""
 
 
-_UNTESTABLE = 2
+_LINK, _UNTESTABLE = 1, 2
 
 
 class SignificanceTest(Method):
@@ -137,7 +142,8 @@ class SignificanceTest(Method):
         gt=0,
         le=0.5,
         title="Significance level",
-        description="A link is on when its p-value is below this. Lower is stricter.",
+        description="A link is on when its p-value is below this. A steady one comes on below a fifth of "
+        "it, and goes off past four times it.",
     )
     false_discovery: bool = Field(
         False,
@@ -145,6 +151,18 @@ class SignificanceTest(Method):
         description="Control false discoveries among the pairs of each window. For many series and "
         "long windows.",
     )
+
+    steady: bool = Field(
+        False,
+        title="Steady links",
+        description="A link needs strong evidence to come on, and stays until that fades. Off is the "
+        "papers' rule, which flickers.",
+    )
+
+    @property
+    def levels(self) -> tuple[float, float]:
+        """The p-values at which a link comes on, and goes off."""
+        return hysteresis_levels(self.significance) if self.steady else (self.significance,) * 2
 
     @abstractmethod
     def shortest_testable_window(self, series_count: int) -> int: ...
@@ -158,24 +176,36 @@ class SignificanceTest(Method):
         if not self.false_discovery:
             return shortest
         # A lone link of coefficient 1 has a robust statistic near window / 4; below this it never passes.
-        strictest = self.significance / (series_count * (series_count - 1))
+        strictest = self.levels[0] / (series_count * (series_count - 1))
         return max(shortest, int(np.ceil(5 * special.chdtri(1, strictest))))
 
     def measure_block(self, values: Floats, window: int, step: int) -> Block:
         p_values, details = self.test_block(values, window, step)
-        on = (
-            _discoveries(p_values, self.significance)
-            if self.false_discovery
-            else p_values < self.significance
-        )
-        symbols = on.view(np.uint8) + np.isnan(p_values).view(np.uint8) * np.uint8(_UNTESTABLE)
-        return Block(symbols, p_values, details)
+        return Block(_symbols(self._passes(p_values, self.levels[0]), p_values), p_values, details)
+
+    def settle(self, block: Block) -> Block:
+        if not self.steady or block.p_values is None:
+            return block
+        holds = self._passes(block.p_values, np.nextafter(self.levels[1], 1))
+        return replace(block, symbols=_symbols(latch(block.symbols == _LINK, holds), block.p_values))
+
+    def _passes(self, p_values: Floats, level: float) -> Flags:
+        return _discoveries(p_values, level) if self.false_discovery else p_values < level
 
     def whole_sample(self, returns: pd.DataFrame) -> pd.DataFrame:
         values = np.array(returns.to_numpy(dtype=float).T, order="C")
         p_values, details = self.test_block(values, len(returns), 1)
         columns = {"p_value": p_values, **details}
         return pd.DataFrame({name: rows[0] for name, rows in columns.items()}, ordered_pairs(returns.columns))
+
+
+def _symbols(on: Flags, p_values: Floats) -> Codes:
+    return on.view(np.uint8) + np.isnan(p_values).view(np.uint8) * np.uint8(_UNTESTABLE)
+
+
+def with_steadiness(method: Method, steady: bool = True) -> Method:
+    """``method`` with steady links on or off, if it is a test."""
+    return method.changed({"steady": steady}) if isinstance(method, SignificanceTest) else method
 
 
 def _discoveries(p_values: Floats, rate: float) -> NDArray[np.bool_]:

@@ -108,7 +108,7 @@ def measure_values(values: Floats, method: Method, window: int, step: int) -> Bl
     pieces = [values[:, first * step : (stop - 1) * step + window] for first, stop in runs]
     blocks = run_tasks(partial(_measure_piece, method, window, step), pieces, "Testing windows")
     if len(runs) == 1:
-        return next(blocks)
+        return method.settle(next(blocks))
     joined: dict[str, NDArray[Any]] = {}
     for (first, stop), block in zip(runs, blocks, strict=True):
         for name, rows in {"symbols": block.symbols, "p_values": block.p_values, **block.details}.items():
@@ -117,7 +117,7 @@ def measure_values(values: Floats, method: Method, window: int, step: int) -> Bl
             if name not in joined:
                 joined[name] = np.empty((windows, rows.shape[1]), rows.dtype)
             joined[name][first:stop] = rows
-    return Block(joined.pop("symbols"), joined.pop("p_values", None), joined)
+    return method.settle(Block(joined.pop("symbols"), joined.pop("p_values", None), joined))
 
 
 def _measure_piece(method: Method, window: int, step: int, values: Floats) -> Block:

@@ -1,4 +1,4 @@
-"""Clauset-Newman-Moore communities of an unweighted graph.
+"""Clauset-Newman-Moore communities of a graph with whole-number weights.
 
 The partition is the one networkx's ``greedy_modularity_communities`` gives, ties and rounding
 included. networkx takes longer than all the causality tests together, and holds the GIL while a
@@ -14,17 +14,17 @@ from causaldash.runtime.compiled import kernel
 
 
 @kernel
-def greedy_communities(node_count: int, low: Ints, high: Ints) -> tuple[Ints, float]:
+def greedy_communities(node_count: int, low: Ints, high: Ints, weight: Ints) -> tuple[Ints, float]:
     """A label for each node, and the modularity. Edges are distinct, with ``low`` < ``high``."""
     edge_count = len(low)
-    unit = 1 / edge_count
+    unit = 1 / weight.sum()
     # Half-edges 2e and 2e + 1 are the ends of edge e; each community chains its own through `following`.
     owner, following = np.empty(2 * edge_count, np.int64), np.empty(2 * edge_count, np.int64)
     head, share = np.full(node_count, -1), np.zeros(node_count)
     for half in range(2 * edge_count):
         node = high[half // 2] if half % 2 else low[half // 2]
         owner[half], following[half], head[node] = node, head[node], half
-        share[node] += 1
+        share[node] += weight[half // 2]
     modularity = 0.0
     for node in range(node_count):
         share[node] = share[node] * unit * 0.5
@@ -32,7 +32,7 @@ def greedy_communities(node_count: int, low: Ints, high: Ints) -> tuple[Ints, fl
 
     gain, alive = np.empty(edge_count), np.ones(edge_count, np.bool_)
     for edge in range(edge_count):
-        gain[edge] = unit - 2 * (share[low[edge]] * share[high[edge]])
+        gain[edge] = unit * weight[edge] - 2 * (share[low[edge]] * share[high[edge]])
     queue = [(-gain[edge], low[edge], high[edge], edge) for edge in range(edge_count)]
     heapq.heapify(queue)
 

@@ -14,14 +14,20 @@ from causaldash.runtime.compiled import kernel
 @dataclass(frozen=True, eq=False)
 class NoiseClusters(Groups):
     modularity: float
-    """Of the kept, unweighted graph; NaN if it has no edges."""
+    """Of the kept graph; NaN if it has no edges."""
 
 
 def find_noise_clusters(network: Network, max_alpha: int) -> NoiseClusters:
     kept = (network.alpha <= max_alpha) & (network.source != network.target)
     source, target, count = network.source[kept], network.target[kept], network.node_count
-    low, high = np.divmod(np.unique(np.minimum(source, target) * count + np.maximum(source, target)), count)
-    labels, modularity = greedy_communities(count, low, high) if len(low) else (np.arange(count), np.nan)
+    ends, edge = np.unique(
+        np.minimum(source, target) * count + np.maximum(source, target), return_inverse=True
+    )
+    low, high = np.divmod(ends, count)
+    weight = np.bincount(edge, network.frequency[kept]).astype(int) if network.weighted else np.ones_like(low)
+    labels, modularity = (
+        greedy_communities(count, low, high, weight) if len(low) else (np.arange(count), np.nan)
+    )
     groups = number_groups(labels)
     return NoiseClusters(groups.of_node, groups.sizes, modularity)
 

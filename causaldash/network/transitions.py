@@ -28,6 +28,8 @@ class Network:
     """How many pairs change symbol along each edge."""
     beta: Ints
     """The later total minus the earlier."""
+    weighted: bool = False
+    """Whether clusters weigh each step by its frequency, as they do with steady links."""
 
     @property
     def node_count(self) -> int:
@@ -44,7 +46,7 @@ class Network:
         return np.bincount(self.sequence[:-1], minlength=self.node_count)
 
 
-def build_network(codes: Codes, levels: Ints) -> Network:
+def build_network(codes: Codes, levels: Ints, weighted: bool = False) -> Network:
     """``codes`` is (windows, pairs); ``levels`` gives the level of each symbol."""
     codes = np.ascontiguousarray(codes)
     sequence, first_windows = _number_rows(codes)
@@ -57,7 +59,7 @@ def build_network(codes: Codes, levels: Ints) -> Network:
     totals = levels.astype(np.uint8)[patterns].sum(axis=1, dtype=np.int64)
     alpha = _differences(patterns, source, target)
     beta = totals[target] - totals[source]
-    return Network(patterns, totals, sequence, steps, source, target, frequency, alpha, beta)
+    return Network(patterns, totals, sequence, steps, source, target, frequency, alpha, beta, weighted)
 
 
 @kernel

@@ -105,7 +105,8 @@ def focused_network(codes: Codes, pairs: pd.MultiIndex, settings: Settings) -> t
     """The positions of the pairs in focus, and the network of their symbols."""
     chosen = settings.focus.select(pairs, lambda: links_on(settings.method, codes))
     levels = np.array([symbol.level for symbol in settings.method.alphabet])
-    return chosen, build_network(codes if len(chosen) == len(pairs) else codes[:, chosen], levels)
+    weighted = getattr(settings.method, "steady", False)
+    return chosen, build_network(codes if len(chosen) == len(pairs) else codes[:, chosen], levels, weighted)
 
 
 class Analysis:

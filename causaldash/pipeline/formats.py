@@ -33,6 +33,8 @@ class Step:
 
 def _to_format_2(document: Stored) -> None:
     document["view"] |= {"one_pair": False, "pair_part": None, "pair_dates": None}
+    if document["method"]["name"] in ("entropy", "granger", "predictability"):
+        document["method"].setdefault("steady", False)
 
 
 STEPS: list[Step] = [Step(_to_format_2)]

@@ -117,12 +117,14 @@ def test_patterns_wider_than_a_machine_word_stay_apart():
 
 
 @settings(max_examples=150)
-@given(st.integers(2, 70), st.integers(1, 160), st.integers(0, 10_000))
-def test_greedy_communities_equal_networkx(nodes, edges, seed):
+@given(st.integers(2, 70), st.integers(1, 160), st.integers(0, 10_000), st.sampled_from([1, 3, 40]))
+def test_greedy_communities_equal_networkx(nodes, edges, seed, heaviest):
     graph = nx.gnm_random_graph(nodes, edges, seed)
     low, high = np.array(sorted(map(sorted, graph.edges))).T.copy()
-    labels, modularity = greedy_communities(nodes, low, high)
-    expected = nx.community.greedy_modularity_communities(graph)
+    weight = np.random.default_rng(seed).integers(1, heaviest + 1, len(low))
+    graph.add_weighted_edges_from(zip(low.tolist(), high.tolist(), weight.tolist(), strict=True))
+    labels, modularity = greedy_communities(nodes, low, high, weight)
+    expected = nx.community.greedy_modularity_communities(graph, weight="weight")
     assert in_order(np.flatnonzero(labels == label).tolist() for label in set(labels)) == in_order(expected)
     assert modularity == pytest.approx(nx.community.modularity(graph, expected))
 
