@@ -29,6 +29,8 @@ class Flag:
     """``bool``, ``tuple`` or ``dict``; anything else takes a single value."""
     placeholder: str
     help: str
+    for_all: bool = False
+    """Whether a dictionary's flag also takes one value, without a name."""
 
     @property
     def keyword(self) -> str:
@@ -50,6 +52,8 @@ class Flag:
     def parse(self, given: Any) -> Any:
         if self.kind is not dict:
             return given
+        if self.for_all and len(given) == 1 and "=" not in given[0]:
+            return given[0]
         for item in given:
             if "=" not in item:
                 raise InputError(f'{self.option} takes {self.placeholder}, not "{item}".')
@@ -63,8 +67,10 @@ def flags_of(group: str, options: type[Options], *names: str) -> list[Flag]:
         field = options.model_fields[name]
         members = list(_members(field.annotation))
         kind = get_origin(members[0]) or members[0]
+        for_all = kind is dict and str in members
+        placeholder = "[NAME=]VALUE" if for_all else _placeholder(members)
         flags.append(
-            Flag(group, name, flag(group, name), kind, _placeholder(members), _help(name, field, kind))
+            Flag(group, name, flag(group, name), kind, placeholder, _help(name, field, kind), for_all)
         )
     return flags
 

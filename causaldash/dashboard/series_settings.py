@@ -15,11 +15,13 @@ def with_known_series(settings: Settings) -> Settings:
     """Drop what refers to series that are gone, and do not list the series if they are all chosen."""
     names, preparation, focus = load_dataset(settings.source).names, settings.preparation, settings.focus
     chosen = [name for name in (names if preparation.series is None else preparation.series) if name in names]
-    by_series = {
+    by_series: dict[str, Any] = {
         option: {name: value for name, value in (getattr(preparation, option) or {}).items() if name in names}
         or None
         for option in ("transforms", "shifts")
     }
+    if isinstance(preparation.closes, dict):
+        by_series["closes"] = {name: close for name, close in preparation.closes.items() if name in names}
     links = tuple(link for link in focus.links if set(link) <= set(chosen))
     on = "all" if focus.on == "picked" and not links else focus.on
     return settings.model_copy(
@@ -43,7 +45,8 @@ def with_renamed_series(settings: Settings, new_names: dict[str, str]) -> Settin
     def group(options: Options, *names: str) -> Options:
         return options.model_copy(update={name: renamed(getattr(options, name)) for name in names})
 
-    preparation = group(settings.preparation, "series", "transforms", "shifts")
+    by_series = ["closes"] if isinstance(settings.preparation.closes, dict) else []
+    preparation = group(settings.preparation, "series", "transforms", "shifts", *by_series)
     return settings.model_copy(
         update={"preparation": preparation, "focus": group(settings.focus, "series", "links")}
     )

@@ -40,6 +40,7 @@ class PreparationKeywords(TypedDict, total=False):
     end: str | datetime.date | None
     transforms: Mapping[str, Transform] | None
     shifts: Mapping[str, int] | None
+    closes: Mapping[str, str | None] | str | None
     sampling: Literal["as-is", "daily", "weekly", "monthly"]
     skip_dates: Sequence[str | datetime.date]
     skip_non_positive: bool
@@ -71,6 +72,8 @@ def analyze(
         end: The last date to use.
         transforms: Another transform for some series, as in ``{"Oil": "difference"}``.
         shifts: By series, how many dates later its values count, as in ``{"Gold": 1}``.
+        closes: When prices were struck, by series or for all: an hour and zone such as "16:30 Europe/London",
+            "together", "average", or None for unknown. By default ``prices.attrs["closes"]``.
         sampling: Every date ("as-is"), or one value for each day, week or month.
         skip_dates: Dates to leave out.
         skip_non_positive: Leave out the dates on which a price is zero or less.

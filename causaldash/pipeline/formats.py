@@ -35,9 +35,14 @@ def _to_format_2(document: Stored) -> None:
     document["view"] |= {"one_pair": False, "pair_part": None, "pair_dates": None}
     if document["method"]["name"] in ("entropy", "granger", "predictability"):
         document["method"].setdefault("steady", False)
+    document["preparation"].setdefault("closes", None)
 
 
-STEPS: list[Step] = [Step(_to_format_2)]
+def _defaults_of_format_2(document: Stored) -> None:
+    document["preparation"]["closes"] = {}
+
+
+STEPS: list[Step] = [Step(_to_format_2, _defaults_of_format_2)]
 
 _FIRST_DEFAULTS: Stored = {
     "source": {"example": None, "coupling": None, "files": [], "upload": None},

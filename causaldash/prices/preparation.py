@@ -6,13 +6,15 @@ from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from causaldash.core.arrays import Flags, Floats
 from causaldash.core.errors import InputError, Notice, Remedy
 from causaldash.core.options import Options
+from causaldash.prices.clock import Clock, quotes_of
+from causaldash.prices.closes import TOGETHER, carried_closes, checked_closes, closes_by_series, is_hour
 from causaldash.prices.coverage import coverage_table, no_overlap, shortened_sample
-from causaldash.prices.sampling import before_joining, check_one_clock, sample
+from causaldash.prices.sampling import before_joining, check_one_clock, has_times, sample
 from causaldash.prices.tables import as_numbers, in_date_order, spell_date
 from causaldash.prices.transforms import (
     NEEDS_POSITIVE,
@@ -40,7 +42,13 @@ class Preparation(Options):
     shifts: dict[str, Annotated[int, Field(ge=-30, le=30)]] | None = Field(
         None,
         title="Shift by series",
-        description="1 counts each value on the next date, as for a market that closes after the others.",
+        description="1 counts each value on the next date, for a file whose dates are wrong.",
+    )
+    closes: dict[str, str | None] | str | None = Field(
+        {},
+        title="Closing times",
+        description='When each price was struck, by series or for all: "16:30 Europe/London", "together", '
+        '"average" or "unknown". By default, as the data say.',
     )
     sampling: Literal["as-is", "daily", "weekly", "monthly"] = Field(
         "as-is",
@@ -59,6 +67,8 @@ class Preparation(Options):
         description="Such a price has no return, so its date is dropped.",
     )
 
+    _checked_closes = field_validator("closes", mode="before")(checked_closes)
+
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
@@ -72,6 +82,8 @@ class Prepared:
     """(dates, series): which values exist."""
     non_positive: list[str]
     """The dates that were left out for a price of zero or less."""
+    clock: Clock
+    """When each price was struck. If rows of ``returns`` are dropped, ``Clock.on_rows`` must follow."""
 
     @property
     def coverage(self) -> pd.DataFrame:
@@ -95,13 +107,23 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
     chosen = [(options.transforms or {}).get(name, options.transform) for name in names]
     transforms = resolve_transforms(chosen, values)
     applied = transforms.copy()
+    timed = has_times(table.index, ~np.isnan(values))
+    stamped = {name: TOGETHER if is_timed else None for name, is_timed in zip(names, timed, strict=True)}
+    closes = closes_by_series(stamped, carried_closes(prices), options.closes)
     if options.sampling != "as-is":
         # A period's return is the change in the running total, which keeps the days that the join drops.
         for place, name in enumerate(names):
             if transforms[place] == "none" and looks_like_returns(values[:, place]):
                 table[name], applied[place] = table[name].cumsum(), "difference"
+        if any(map(is_hour, closes.values())) or not timed.all():
+            table = sample(table, "daily")
+    # Joining, shifting and sampling move row numbers about, so that each value keeps the time of its row.
+    quoted = pd.DataFrame(as_numbers(table), table.index, names)
+    numbers = np.where(quoted.isna(), np.nan, np.arange(len(quoted))[:, None])
+    table = pd.DataFrame(numbers, quoted.index, names, copy=False)
+    if options.sampling != "as-is":
         table = before_joining(table, options.sampling)
-        values = as_numbers(table)
+    values = _values_at(quoted, table)
 
     present = ~np.isnan(values)
     check_one_clock(table.index, names, present)
@@ -113,25 +135,54 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
         if not options.skip_non_positive:
             raise _no_return(table, values, non_positive)
         common &= ~non_positive.any(axis=1)
-    joined = _shifted(
-        pd.DataFrame(values[common], table.index[common], names, copy=False), options.shifts or {}
-    )
+    rows = _shifted(table[common], options.shifts or {})
     if options.sampling in ("weekly", "monthly"):
-        joined = sample(joined, options.sampling)
+        rows = sample(rows, options.sampling)
+    joined = pd.DataFrame(_values_at(quoted, rows), rows.index, names, copy=False)
 
     returns = joined
     if any(kind != "none" for kind in applied):
         columns = map(apply_transform, joined.to_numpy().T, applied)
         returns = pd.DataFrame(np.array(list(columns)).T, joined.index[1:], names, copy=False)
     dropped = [spell_date(table.index[row]) for row in np.unique(np.nonzero(non_positive)[0]).tolist()]
-    return Prepared(joined, returns, dict(zip(names, transforms, strict=True)), table.index, present, dropped)
+    clock = _clock(quoted, rows, returns, applied, closes, options.shifts or {})
+    by_name = dict(zip(names, transforms, strict=True))
+    return Prepared(joined, returns, by_name, table.index, present, dropped, clock)
+
+
+def _values_at(quoted: pd.DataFrame, rows: pd.DataFrame) -> Floats:
+    """Each series' values at its own ``rows`` of ``quoted``, and NaN where it has no row."""
+    values = np.take_along_axis(quoted.to_numpy(), rows.fillna(0).to_numpy(dtype=np.int64), axis=0)
+    return np.where(rows.isna(), np.nan, values)
+
+
+def _clock(
+    quoted: pd.DataFrame,
+    rows: pd.DataFrame,
+    returns: pd.DataFrame,
+    transforms: list[Transform],
+    closes: dict[str, str | None],
+    shifts: dict[str, int],
+) -> Clock:
+    quotes = None
+    if any(closes.values()) and len(returns):
+        bounds = rows.to_numpy(dtype=np.int64).T
+        if len(returns) == len(rows):
+            bounds = np.insert(bounds, 0, bounds[:, 0] - 1, axis=1)
+        usable = quoted.mask((quoted <= 0) & np.isin(transforms, NEEDS_POSITIVE))
+        quotes = quotes_of(usable, transforms, list(closes.values()), bounds)
+    moved = np.array([shifts.get(name, 0) for name in closes])
+    return Clock(closes, np.ascontiguousarray(returns.to_numpy().T), moved, quotes)
 
 
 def _chosen_series(prices: pd.DataFrame, options: Preparation) -> pd.DataFrame:
-    for name in (*(options.series or ()), *(options.transforms or ()), *(options.shifts or ())):
+    closes = options.closes if isinstance(options.closes, dict) else ()
+    for name in (*(options.series or ()), *(options.transforms or ()), *(options.shifts or ()), *closes):
         if name not in prices.columns:
             listed = ", ".join(prices.columns[:20])
-            everything = {"series": None, "transforms": None, "shifts": None}
+            everything = dict.fromkeys(
+                ["series", "transforms", "shifts", *(["closes"] if name in closes else [])]
+            )
             raise InputError(
                 f'There is no series "{name}". Choose from: {listed}.',
                 [Remedy("Use all series", {"preparation": everything})],

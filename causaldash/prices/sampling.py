@@ -34,12 +34,17 @@ def sampling_remedies(dates: pd.Index, present: Flags) -> tuple[Remedy, ...]:
     return (_sampled(best),) if shared[best] > _NOTICEABLY_MORE * present.all(axis=1).sum() else ()
 
 
+def has_times(dates: pd.Index, present: Flags) -> Flags:
+    """For each series: whether its values have times of day."""
+    if not isinstance(dates, pd.DatetimeIndex) or dates.is_normalized:
+        return np.zeros(present.shape[1], bool)
+    return np.asarray(present[dates != dates.normalize()].any(axis=0))
+
+
 def check_one_clock(dates: pd.Index, names: pd.Index, present: Flags) -> None:
     """A daily close would meet an intraday series at the midnight before it, and so seem to lead it."""
-    if not isinstance(dates, pd.DatetimeIndex) or dates.is_normalized:
-        return
-    timed = present[dates != dates.normalize()].sum(axis=0) > 0
-    if not timed.all():
+    timed = has_times(dates, present)
+    if timed.any() and not timed.all():
         raise InputError(
             f'"{names[timed][0]}" has times of day and "{names[~timed][0]}" has only dates, so they do not '
             "line up. Sample them daily.",

@@ -46,12 +46,16 @@ def _small_and_still(values: Floats, scale: float) -> bool:
 
 def apply_transform(values: Floats, transform: Transform) -> Floats:
     """One value for each date but the first."""
+    return change_between(values[:-1], values[1:], transform)
+
+
+def change_between(before: Floats, after: Floats, transform: Transform) -> Floats:
     match transform:
         case "log-return":
-            return np.diff(np.log(values))
+            return np.log(after) - np.log(before)
         case "return":
-            return values[1:] / values[:-1] - 1
+            return after / before - 1
         case "difference":
-            return np.diff(values)
+            return after - before
         case _:
-            return values[1:]
+            return after

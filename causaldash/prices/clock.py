@@ -1,0 +1,165 @@
+"""When each price was struck, and so what a target may see of the other series.
+
+Returns that overlap in time are simultaneous, whatever their dates (Hayashi and Yoshida 2005). A source may
+use only prices struck at or before the moment when the target's return began: an as-of join for each pair.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.prices.closes import AVERAGE, closing_instants, is_hour
+from causaldash.prices.transforms import Transform, change_between, looks_like_returns
+
+
+@dataclass(frozen=True, eq=False)
+class Quotes:
+    """Every price before the join and the sampling. A *place* is a position along their dates."""
+
+    levels: Floats
+    """(series, places): the price in force, which is a running total for data given as returns."""
+    transforms: tuple[Transform, ...]
+    """What turns each series' levels into its returns."""
+    struck: Ints
+    """(series, places): where the price in force was struck, or where its averaging began."""
+    instants: dict[str, Ints]
+    """For each closing hour, its instant at each place."""
+    bounds: Ints
+    """(series, rows + 1): the places between which each return runs."""
+
+
+def quotes_of(
+    table: pd.DataFrame, transforms: Sequence[Transform], closes: Sequence[str | None], bounds: Ints
+) -> Quotes:
+    """From values (dates × series, NaN where there is none), and ``bounds`` as rows of that ``table``.
+
+    Place 0 stands before the first date, for a first return to start from; in ``bounds`` it is row -1.
+    """
+    values, transforms = np.insert(table.to_numpy(dtype=float).T, 0, np.nan, axis=1), list(transforms)
+    for series, transform in enumerate(transforms):
+        if transform == "none" and looks_like_returns(values[series]):
+            values[series, 0] = 0
+            values[series], transforms[series] = pd.Series(values[series]).cumsum(), "difference"
+    levels = np.ascontiguousarray(pd.DataFrame(values.T).ffill().bfill().to_numpy().T)
+    quoted, places = ~np.isnan(values), np.arange(values.shape[1])
+    # A repeated price is a holiday's, or a stale quote: it was struck when it last moved.
+    moved = np.diff(levels, prepend=np.nan) != 0
+    moved[np.arange(len(levels)), quoted.argmax(axis=1)] = True
+    struck = np.maximum.accumulate(np.where(moved, places, 0), axis=1)
+    for series in np.flatnonzero([close == AVERAGE for close in closes]):
+        last_quoted = np.maximum.accumulate(np.where(quoted[series], places, 0))
+        struck[series] = last_quoted[np.maximum(struck[series] - 1, 0)]
+    return Quotes(levels, tuple(transforms), struck, _instants(table.index, closes), bounds + 1)
+
+
+def _instants(dates: pd.Index, closes: Sequence[str | None]) -> dict[str, Ints]:
+    hours = {close for close in closes if close and is_hour(close)}
+    if not isinstance(dates, pd.DatetimeIndex):
+        # Numbered rows are days, with the zones as they stand in January.
+        day, seconds = pd.DatetimeIndex(["2025-01-15"]), np.arange(len(dates) + 1) * 86_400
+        return {close: closing_instants(day, close) + seconds for close in hours}
+    if not dates.is_normalized:  # Time stamps are in order already.
+        return {}
+    days = dates.insert(0, dates[0] - pd.Timedelta(days=1))
+    return {close: closing_instants(pd.DatetimeIndex(days), close) for close in hours}
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Series go by their position among the columns of the returns. Matrices are (source, target)."""
+
+    closes: dict[str, str | None]
+    """Each series' closing time, or None if it is unknown."""
+    returns: Floats
+    """(series, time)."""
+    shifts: Ints
+    quotes: Quotes | None = None
+    """None if no time is known."""
+    rows: Ints | None = None
+    """Which rows of the quotes' returns are left, if some were dropped."""
+
+    @cached_property
+    def averaged(self) -> Flags:
+        """For each series: whether its values are averages over their periods."""
+        return np.array([close == AVERAGE for close in self.closes.values()])
+
+    @cached_property
+    def known(self) -> Flags:
+        """Whether the pair's prices can be put in order. An hour against "together" cannot."""
+        given = np.array([close is not None for close in self.closes.values()])
+        hour = np.array([is_hour(close) for close in self.closes.values()])
+        alike = (hour[:, None] == hour) | self.averaged[:, None] | self.averaged
+        return given[:, None] & given & alike
+
+    @cached_property
+    def alters(self) -> Flags:
+        """Whether ``seen_by(target)[source]`` differs from the source's returns."""
+        targets = range(len(self.returns))
+        return np.column_stack([(self.seen_by(target) != self.returns).any(axis=1) for target in targets])
+
+    @cached_property
+    def offset(self) -> Ints:
+        """The usual number of whole rows that the rule holds the source back, holidays aside.
+
+        For an unknown pair, the extra rows at which shifts make same-day moves appear; ``seen_by`` does not
+        apply those.
+        """
+        offset = np.maximum(self.shifts - self.shifts[:, None], 0)
+        if (quotes := self.quotes) is None:
+            return offset
+        rows = np.arange(quotes.bounds.shape[1])
+        for target, own in enumerate(quotes.bounds):
+            began = quotes.struck[target, own] if self.averaged[target] else own
+            usable = self._usable(quotes, target, began)
+            for source in np.flatnonzero(self.known[:, target]):
+                held = rows - np.interp(usable[source], quotes.bounds[source], rows)
+                offset[source, target] = round(float(np.median(held)))
+        return offset
+
+    def seen_by(self, target: int) -> Floats:
+        """The returns (series, time) of which ``target`` may use every lag from 1 up.
+
+        Each other series runs between its last prices struck at or before the target's. The target itself,
+        unknown pairs, and whatever the rule leaves alone are as in ``returns``, to the bit. Read only.
+        """
+        if (quotes := self.quotes) is None:
+            return self.returns
+        usable = self._usable(quotes, target, quotes.struck[target, quotes.bounds[target]])
+        seen = self.returns
+        for source in np.flatnonzero((usable != quotes.bounds).any(axis=1)):
+            levels = quotes.levels[source, usable[source]]
+            held = levels != quotes.levels[source, quotes.bounds[source]]
+            transform = quotes.transforms[source]
+            altered = held[1:] if transform == "none" else held[1:] | held[:-1]
+            changes = change_between(levels[:-1], levels[1:], transform)
+            if self.rows is not None:
+                altered, changes = altered[self.rows], changes[self.rows]
+            if seen is self.returns:
+                seen = seen.copy()
+            seen[source, altered] = changes[altered]
+        return seen
+
+    def on_rows(self, kept: Flags) -> Self:
+        """The clock of ``returns[kept]``, for a mask over their rows."""
+        rows = np.flatnonzero(kept) if self.rows is None else self.rows[kept]
+        return replace(self, returns=np.ascontiguousarray(self.returns[:, kept]), rows=rows)
+
+    def _usable(self, quotes: Quotes, target: int, began: Ints) -> Ints:
+        """(series, rows + 1): each series' last place at or before the target's places ``began``."""
+        closes = list(self.closes.values())
+        own = quotes.instants.get(closes[target] or "")
+        as_of = {
+            close: np.maximum(np.searchsorted(instants, own[began], "right") - 1, 0)
+            for close, instants in quotes.instants.items()
+            if own is not None and close != closes[target]
+        }
+        usable = quotes.bounds.copy()
+        for source in np.flatnonzero(self.known[:, target]):
+            if source != target:
+                np.minimum(usable[source], as_of.get(closes[source] or "", began), out=usable[source])
+        return usable
