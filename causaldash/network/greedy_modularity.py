@@ -14,8 +14,8 @@ from causaldash.runtime.compiled import kernel
 
 
 @kernel
-def greedy_communities(node_count: int, low: Ints, high: Ints, weight: Ints) -> tuple[Ints, float]:
-    """A label for each node, and the modularity. Edges are distinct, with ``low`` < ``high``."""
+def greedy_communities(node_count: int, low: Ints, high: Ints, weight: Ints, resolution: float) -> Ints:
+    """A label for each node. Edges are distinct, with ``low`` ≤ ``high``; a self-loop only adds weight."""
     edge_count = len(low)
     unit = 1 / weight.sum()
     # Half-edges 2e and 2e + 1 are the ends of edge e; each community chains its own through `following`.
@@ -25,14 +25,12 @@ def greedy_communities(node_count: int, low: Ints, high: Ints, weight: Ints) -> 
         node = high[half // 2] if half % 2 else low[half // 2]
         owner[half], following[half], head[node] = node, head[node], half
         share[node] += weight[half // 2]
-    modularity = 0.0
     for node in range(node_count):
         share[node] = share[node] * unit * 0.5
-        modularity -= share[node] ** 2
 
-    gain, alive = np.empty(edge_count), np.ones(edge_count, np.bool_)
+    gain, alive = np.empty(edge_count), low != high
     for edge in range(edge_count):
-        gain[edge] = unit * weight[edge] - 2 * (share[low[edge]] * share[high[edge]])
+        gain[edge] = unit * weight[edge] - resolution * 2 * (share[low[edge]] * share[high[edge]])
     queue = [(-gain[edge], low[edge], high[edge], edge) for edge in range(edge_count)]
     heapq.heapify(queue)
 
@@ -44,7 +42,6 @@ def greedy_communities(node_count: int, low: Ints, high: Ints, weight: Ints) -> 
             continue
         if loss > 0:
             break
-        modularity -= loss
         labels[absorbed], alive[edge] = survivor, False
 
         half = head[absorbed]
@@ -65,7 +62,7 @@ def greedy_communities(node_count: int, low: Ints, high: Ints, weight: Ints) -> 
                     gain[edge] += gain[twin]
                     alive[twin] = False
                 else:
-                    gain[edge] -= 2 * (share[partner] * share[neighbour])
+                    gain[edge] -= resolution * 2 * (share[partner] * share[neighbour])
                 owner[half], following[half], chain = survivor, chain, half
                 if gain[edge] >= 0:
                     heapq.heappush(
@@ -77,4 +74,4 @@ def greedy_communities(node_count: int, low: Ints, high: Ints, weight: Ints) -> 
     # A community is absorbed only into a higher number, so going down resolves every chain.
     for node in range(node_count - 1, -1, -1):
         labels[node] = labels[labels[node]]
-    return labels, modularity
+    return labels

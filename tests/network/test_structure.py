@@ -120,13 +120,32 @@ def test_patterns_wider_than_a_machine_word_stay_apart():
 @given(st.integers(2, 70), st.integers(1, 160), st.integers(0, 10_000), st.sampled_from([1, 3, 40]))
 def test_greedy_communities_equal_networkx(nodes, edges, seed, heaviest):
     graph = nx.gnm_random_graph(nodes, edges, seed)
+    graph.add_edges_from((node, node) for node in range(0, nodes, 3) if heaviest > 1)
+    resolution = 0.25 if heaviest == 40 else 1.0
     low, high = np.array(sorted(map(sorted, graph.edges))).T.copy()
     weight = np.random.default_rng(seed).integers(1, heaviest + 1, len(low))
     graph.add_weighted_edges_from(zip(low.tolist(), high.tolist(), weight.tolist(), strict=True))
-    labels, modularity = greedy_communities(nodes, low, high, weight)
-    expected = nx.community.greedy_modularity_communities(graph, weight="weight")
+    labels = greedy_communities(nodes, low, high, weight, resolution)
+    expected = nx.community.greedy_modularity_communities(graph, "weight", resolution)
     assert in_order(np.flatnonzero(labels == label).tolist() for label in set(labels)) == in_order(expected)
-    assert modularity == pytest.approx(nx.community.modularity(graph, expected))
+
+
+@pytest.mark.parametrize("steady", [False, True])
+def test_steady_clusters_weigh_every_step_and_keep_a_lasting_pattern_alone(steady):
+    result = cd.analyze(cd.example("markets"), cd.Granger(steady=steady), 60)
+    network, clusters, graph = result.network, result.structure.clusters, nx.Graph()
+    graph.add_nodes_from(range(network.node_count))
+    for source, target, f in result.edges.query("alpha <= 2")[["source", "target", "f"]].to_numpy().tolist():
+        if steady or source != target:
+            earlier = graph.get_edge_data(source, target, {"weight": 0})["weight"]
+            graph.add_edge(source, target, weight=earlier + f if steady else 1)
+    found = nx.community.greedy_modularity_communities(graph, "weight", 0.25 if steady else 1)
+    kept = [
+        nodes for nodes in found if len(nodes) > 1 or (steady and result.nodes["share"][min(nodes)] >= 0.01)
+    ]
+    assert in_order(nodes.tolist() for nodes in clusters.members()) == in_order(kept)
+    assert clusters.modularity == pytest.approx(nx.community.modularity(graph, found))
+    assert (clusters.sizes == 1).any() == steady
 
 
 @given(chains(), st.integers(0, 3), st.integers(1, 3))
