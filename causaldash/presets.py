@@ -53,3 +53,7 @@ def with_preset(settings: Settings, name: str) -> Settings:
         raise InputError(f'There is no preset "{name}". Choose from: {", ".join(PRESETS)}.')
     kept = Settings(source=settings.source, preparation=settings.preparation, events=settings.events)
     return kept.changed(PRESETS[name].changes)
+
+
+def has_a_papers_method(settings: Settings) -> bool:
+    return any(with_preset(settings, name).method == settings.method for name in PRESETS)

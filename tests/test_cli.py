@@ -101,7 +101,7 @@ def test_read_prints_clean_csv(run):
 def test_flags_give_what_python_gives(summary):
     expected = cd.analyze(
         cd.read_prices("panel.csv"),
-        cd.Granger(lag=2, conditional=True),
+        cd.Granger(lag=2, conditional=True, steady=True),
         window=50,
         step=2,
         transform="difference",
@@ -138,7 +138,7 @@ def test_an_example_starts_from_its_own_settings(summary, flags, window):
 
 
 def test_findings_are_printed_with_names_as_they_are(run):
-    outcome = run("analyze panel.csv --window 60 --draws 39")
+    outcome = run("analyze panel.csv --no-steady --window 60 --draws 39")
     assert "* Oil, Brent helped predict [bold]Gold[/]" in outcome.out
     assert "Chance gives" in outcome.out
 

@@ -17,6 +17,7 @@ from causaldash.network.focus import Focus
 from causaldash.network.thresholds import Thresholds
 from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.pipeline.settings import Settings, Source, SourceFile
+from causaldash.pipeline.starting import example_settings, with_steady_links
 from causaldash.presets import with_preset
 from causaldash.prices.examples import EXAMPLES
 from causaldash.prices.preparation import Preparation
@@ -64,11 +65,11 @@ def starting_settings(sources: list[str], saved: Path | None, given: Given) -> S
     if examples and len(sources) > 1:
         raise InputError(f'"{examples[0]}" is an example, and cannot be mixed with others. Name it alone.')
     if examples:
-        own = Settings(source=Source(example=examples[0])).changed(EXAMPLES[examples[0]].settings)
+        own = example_settings(examples[0])
         settings = stored or own
         source = settings.source if settings.source.example == examples[0] else own.source
     else:
-        settings = stored or Settings()
+        settings = stored or with_steady_links(Settings())
         source = _named_files(sources, settings.source) if sources else settings.source
     if not (source.example or source.files):
         raise InputError(
@@ -103,6 +104,8 @@ def with_method(
     # An example's or a paper's window was chosen for its own method; a saved one was the user's choice.
     if method.name != settings.method.name and (preset or not saved):
         settings = settings.changed({"window": None})
+    steady = getattr(settings.method, "steady", False)
+    settings = with_steady_links(settings.changed({"method": {"name": method.name}}), steady)
     groups = {group: given[group] for group in ("thresholds", "chance")}
     return settings.changed(
         {"method": {"name": method.name, **given["method"]}, **given["settings"], **groups}

@@ -11,6 +11,7 @@ from causaldash.dashboard.data_changes import DATA_COMMANDS, Command
 from causaldash.dashboard.series_settings import chosen_series, with_known_series
 from causaldash.dashboard.state import State, View
 from causaldash.pipeline.settings import Event, Settings, Source
+from causaldash.pipeline.starting import with_steady_links
 from causaldash.presets import with_preset
 
 _LEAVE_THE_NETWORK = {"thresholds", "events", "smoothing", "chance"}
@@ -35,6 +36,8 @@ def _changed_settings(old: Settings, changes: dict[str, Any]) -> Settings:
     new = old.changed(changes)
     if new.method.name != old.method.name and "window" not in changes:
         new = new.changed({"window": None})
+    if new.method.name != old.method.name and "steady" not in changes["method"]:
+        new = with_steady_links(new, getattr(old.method, "steady", True))
     if new.preparation.series != old.preparation.series:
         new = with_known_series(new)
     if new.focus.on == "picked" and old.focus.on != "picked" and not new.focus.links:

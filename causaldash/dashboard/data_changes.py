@@ -10,6 +10,8 @@ from causaldash.dashboard.datasets import forget_upload, load_dataset
 from causaldash.dashboard.series_settings import chosen_series, with_known_series, with_renamed_series
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
 from causaldash.pipeline.settings import Settings, Source
+from causaldash.pipeline.starting import with_steady_links
+from causaldash.presets import has_a_papers_method
 from causaldash.prices.examples import describe_example
 from causaldash.server.access import visitor
 from causaldash.storage.uploads import UploadStore
@@ -30,6 +32,8 @@ def _open(state: State, wanted: dict[str, Any]) -> State:
     old = state.settings
     # The method and thresholds carry over; a window and a focus suit one data set only.
     settings = Settings(source=source, method=old.method, thresholds=old.thresholds, chance=old.chance)
+    if (upload := load_dataset(source).upload) and not has_a_papers_method(old):
+        settings = with_steady_links(settings, upload.starts_steady)
     return _fitted(State(settings, View(tab=state.view.tab)), earlier_names=[])
 
 

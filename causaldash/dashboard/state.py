@@ -11,7 +11,7 @@ from causaldash.core.errors import InputError
 from causaldash.core.options import Options
 from causaldash.pipeline.formats import current_version, entries, upgraded
 from causaldash.pipeline.settings import Settings
-from causaldash.prices.examples import describe_example
+from causaldash.pipeline.starting import example_settings
 from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
 from causaldash.views.graph.selection import Selection, grouping_of
 
@@ -68,7 +68,7 @@ class State:
 
     @classmethod
     def of_example(cls, name: str) -> Self:
-        return cls(Settings(source={"example": name}).changed(describe_example(name).settings), View())
+        return cls(example_settings(name), View())
 
     @classmethod
     def from_link(cls, link: str) -> Self:

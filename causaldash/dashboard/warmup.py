@@ -6,6 +6,7 @@ import pandas as pd
 from causaldash.evidence.chance import chance
 from causaldash.methods import available_methods
 from causaldash.methods.embedding import suggest_embedding
+from causaldash.methods.granger import Granger
 from causaldash.pipeline.analysis import analyze
 from causaldash.prices.examples import example
 from causaldash.runtime.execution import running
@@ -19,7 +20,7 @@ def warm_up() -> None:
         for method in available_methods().values():
             window = max(100, method().shortest_window(2))
             _ = analyze(returns, method(), window, "none", step=50).whole_sample
-        result = analyze(returns, transform="none")
+        result = analyze(returns, Granger(steady=True), transform="none")
         _ = result.clusters, result.structure.communities, place_nodes(result.network)
         chance(result, draws=19)
         suggest_embedding(example("rossler")["X"].iloc[:500])

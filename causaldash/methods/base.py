@@ -203,11 +203,6 @@ def _symbols(on: Flags, p_values: Floats) -> Codes:
     return on.view(np.uint8) + np.isnan(p_values).view(np.uint8) * np.uint8(_UNTESTABLE)
 
 
-def with_steadiness(method: Method, steady: bool = True) -> Method:
-    """``method`` with steady links on or off, if it is a test."""
-    return method.changed({"steady": steady}) if isinstance(method, SignificanceTest) else method
-
-
 def _discoveries(p_values: Floats, rate: float) -> NDArray[np.bool_]:
     """Benjamini-Hochberg over the testable pairs of each window."""
     ranked = np.sort(p_values, axis=1)

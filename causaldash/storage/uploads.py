@@ -25,7 +25,7 @@ from causaldash.pipeline.formats import Edit, steps_after
 from causaldash.prices.reading.limits import MAX_BYTES
 from causaldash.runtime.locations import private_folder
 
-STEPS: list[Edit] = []
+STEPS: list[Edit] = [lambda record: record.update(starts_steady=False)]
 """Each takes a record, reading options included, to the next format. It is saved at the next change."""
 
 _RECORD = "upload.json"
@@ -62,6 +62,8 @@ class Upload:
     title: str
     created: datetime
     files: tuple[UploadedFile, ...]
+    starts_steady: bool
+    """Whether it opens with steady links. One from before they existed keeps the papers' rule."""
 
 
 class UploadStore:
@@ -79,6 +81,7 @@ class UploadStore:
             "title": _one_line(title),
             "created": datetime.now(UTC).isoformat(),
             "files": [],
+            "starts_steady": True,
         }
         with self._changing(key):
             self._folder(key).mkdir(mode=0o700, parents=True)
@@ -89,7 +92,9 @@ class UploadStore:
     def get(self, key: str) -> Upload:
         record = self._load(key)
         files = tuple(UploadedFile(**file, _folder=self._folder(key)) for file in record["files"])
-        return Upload(key, record["title"], datetime.fromisoformat(record["created"]), files)
+        return Upload(
+            key, record["title"], datetime.fromisoformat(record["created"]), files, record["starts_steady"]
+        )
 
     def owned_by(self, owner: str) -> list[Upload]:
         """Newest first."""

@@ -136,7 +136,7 @@ def test_a_damaged_file_is_not_served(store, key):
 
 def test_a_newer_format_is_refused_and_left_alone(store, key):
     record = private_folder("uploads") / key / "upload.json"
-    record.write_text(json.dumps({"version": 2}))
+    record.write_text(json.dumps({"version": 99}))
     before = everything_stored()
     with pytest.raises(InputError, match="newer causaldash"):
         store.delete("ann", key)

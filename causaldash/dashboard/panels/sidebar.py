@@ -116,12 +116,14 @@ def _method(page: Page) -> list[Component]:
             **{"aria-label": "Method"},
         ),
         slider(Settings, ["window"], page.values["window"], lowest, highest),
+        *(_options(page, type(method), "method", "steady") if isinstance(method, SignificanceTest) else ()),
     ]
 
 
 def _method_options(page: Page) -> list[Component]:
     kind = type(page.settings.method)
-    own_first = sorted(kind.model_fields, key=lambda name: name in SignificanceTest.model_fields)
+    names = [name for name in kind.model_fields if name != "steady"]
+    own_first = sorted(names, key=lambda name: name in SignificanceTest.model_fields)
     return [*_options(page, kind, "method", *own_first), control(Settings, ["step"], page.values["step"])]
 
 
