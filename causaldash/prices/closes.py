@@ -15,6 +15,23 @@ TOGETHER, AVERAGE = "together", "average"
 Closes = dict[str, str | None] | str | None
 """By series or for all: an hour and zone, ``TOGETHER``, ``AVERAGE``, or None for unknown."""
 
+MARKETS = {
+    "US stocks": "16:00 America/New_York",
+    "US oil and fuels": "14:30 America/New_York",
+    "US gold futures": "13:30 America/New_York",
+    "Currencies, New York close": "17:00 America/New_York",
+    "ECB reference rates": "14:15 Europe/Berlin",
+    "London stocks, Brent spot": "16:30 Europe/London",
+    "Frankfurt and Paris stocks": "17:30 Europe/Berlin",
+    "Mumbai stocks": "15:30 Asia/Kolkata",
+    "Hong Kong stocks": "16:00 Asia/Hong_Kong",
+    "Shanghai stocks": "15:00 Asia/Shanghai",
+    "Tokyo stocks": "15:00 Asia/Tokyo",
+    "Sydney stocks": "16:00 Australia/Sydney",
+    "Crypto": "24:00 UTC",
+}
+"""The usual closing times of some markets, to pick from."""
+
 _HOUR_AND_ZONE = re.compile(r"([0-9]{1,2}):([0-5][0-9])\s+([\w+/-]{1,40})", re.ASCII)
 
 
