@@ -17,10 +17,13 @@ from causaldash.prices.coverage import coverage_table, no_overlap, shortened_sam
 from causaldash.prices.sampling import before_joining, check_one_clock, has_times, sample
 from causaldash.prices.tables import as_numbers, in_date_order, spell_date
 from causaldash.prices.transforms import (
+    KEEPS_FIRST_DATE,
     NEEDS_POSITIVE,
+    ON_RUNNING_TOTAL,
     TRANSFORM_LABELS,
     Transform,
     apply_transform,
+    change_between,
     looks_like_returns,
     resolve_transforms,
 )
@@ -113,8 +116,8 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
     if options.sampling != "as-is":
         # A period's return is the change in the running total, which keeps the days that the join drops.
         for place, name in enumerate(names):
-            if transforms[place] == "none" and looks_like_returns(values[:, place]):
-                table[name], applied[place] = table[name].cumsum(), "difference"
+            if transforms[place] in ON_RUNNING_TOTAL and looks_like_returns(values[:, place]):
+                table[name], applied[place] = table[name].cumsum(), ON_RUNNING_TOTAL[transforms[place]]
         if any(map(is_hour, closes.values())) or not timed.all():
             table = sample(table, "daily")
     # Joining, shifting and sampling move row numbers about, so that each value keeps the time of its row.
@@ -133,7 +136,7 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
     non_positive = (values <= 0) & np.isin(transforms, NEEDS_POSITIVE) & common[:, None]
     if non_positive.any():
         if not options.skip_non_positive:
-            raise _no_return(table, values, non_positive)
+            raise _no_return(table, values, non_positive, transforms)
         common &= ~non_positive.any(axis=1)
     rows = _shifted(table[common], options.shifts or {})
     if options.sampling in ("weekly", "monthly"):
@@ -141,9 +144,12 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
     joined = pd.DataFrame(_values_at(quoted, rows), rows.index, names, copy=False)
 
     returns = joined
-    if any(kind != "none" for kind in applied):
+    if any(kind not in KEEPS_FIRST_DATE for kind in applied):
         columns = map(apply_transform, joined.to_numpy().T, applied)
         returns = pd.DataFrame(np.array(list(columns)).T, joined.index[1:], names, copy=False)
+    elif any(kind != "none" for kind in applied):
+        columns = map(change_between, joined.to_numpy().T, joined.to_numpy().T, applied)
+        returns = pd.DataFrame(np.array(list(columns)).T, joined.index, names, copy=False)
     dropped = [spell_date(table.index[row]) for row in np.unique(np.nonzero(non_positive)[0]).tolist()]
     clock = _clock(quoted, rows, returns, applied, closes, options.shifts or {})
     by_name = dict(zip(names, transforms, strict=True))
@@ -224,14 +230,18 @@ def _shifted(table: pd.DataFrame, shifts: dict[str, int]) -> pd.DataFrame:
     return pd.concat([table[name].shift(shifts.get(name, 0)) for name in table.columns], axis=1).dropna()
 
 
-def _no_return(table: pd.DataFrame, values: Floats, non_positive: Flags) -> InputError:
+def _no_return(
+    table: pd.DataFrame, values: Floats, non_positive: Flags, transforms: list[Transform]
+) -> InputError:
     row, column = np.argwhere(non_positive)[0]
     name, date, count = table.columns[column], spell_date(table.index[row]), non_positive.any(axis=1).sum()
     affected = table.columns[np.flatnonzero(non_positive.any(axis=0))]
+    without_logs: dict[Transform, Transform] = {"volatility": "absolute-difference", "log": "none"}
+    instead = without_logs.get(transforms[column], "difference")
     remedies = [
         Remedy(
-            f"Use differences for {name if len(affected) == 1 else 'those series'}",
-            {"preparation": {"transforms": dict.fromkeys(affected, "difference")}},
+            f"Use {TRANSFORM_LABELS[instead].lower()} for {name if len(affected) == 1 else 'those series'}",
+            {"preparation": {"transforms": dict.fromkeys(affected, instead)}},
         ),
         Remedy(
             f"Leave out {date}" if count == 1 else f"Leave out those {count:,} dates",
@@ -242,9 +252,10 @@ def _no_return(table: pd.DataFrame, values: Floats, non_positive: Flags) -> Inpu
         remedies[1] = Remedy(
             "Test the values as they are", {"preparation": {"transform": "none", "transforms": None}}
         )
+    lacking = "logarithm" if transforms[column] == "log" else "return"
     more = f" ({count:,} dates have such a price)" if count > 1 else ""
     return InputError(
-        f'"{name}" is {values[row, column]:g} on {date}{more}, and a price of zero or less has no return. '
+        f'"{name}" is {values[row, column]:g} on {date}{more}, and a price of zero or less has no {lacking}. '
         "Use differences, or the values as they are, or leave such dates out.",
         remedies,
     )
