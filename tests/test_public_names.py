@@ -16,8 +16,6 @@ KEYWORDS = {"analyze": Preparation.model_fields, "read_prices": ReadOptions.mode
 @pytest.mark.parametrize("name", cd.__all__)
 def test_every_parameter_is_documented(name):
     public = getattr(cd, name)
-    if name == "chance" and "``seed``" not in public.__doc__ and "Args:" not in public.__doc__:
-        pytest.xfail("its docstring does not yet name result and seed")
     parameters = getattr(public, "model_fields", None) or [
         parameter.name
         for parameter in inspect.signature(public).parameters.values()

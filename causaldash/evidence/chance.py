@@ -7,16 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causaldash.core.arrays import Floats
 from causaldash.core.errors import Remedy
-from causaldash.core.ranking import largest
-from causaldash.evidence.episodes import episode_table, runs
-from causaldash.evidence.family import LEVEL, FamilyTest, Yardstick, band
-from causaldash.evidence.motifs import commonest_nodes, surprises
-from causaldash.evidence.reruns import FIGURES, Histogram, Records, Rerun, run_seconds, tally_with_draws
-from causaldash.evidence.verdicts import figure_verdicts, link_verdicts
+from causaldash.evidence.family import LEVEL
+from causaldash.evidence.graph_tables import graph_tables
+from causaldash.evidence.link_tables import changed_links, dated_only_if_changed, link_tables
+from causaldash.evidence.reruns import Histogram, Rerun, Watched, record_of, run_seconds, tally_draws
+from causaldash.evidence.verdicts import judge_figures, judge_links
 from causaldash.models.verdict import Verdict
-from causaldash.network.hurst import hurst_exponents
 from causaldash.network.structure import Structure
 from causaldash.pipeline.analysis import focused_network
 from causaldash.pipeline.chance_options import ChanceOptions, Null
@@ -25,32 +22,34 @@ from causaldash.prices.tables import spell_date
 from causaldash.runtime.execution import worker_count
 from causaldash.runtime.limits import refuse_hours
 
-_NOT_COUNTS = ("mean_self_loop", "mean_direction", "modularity")
-_FIGURE_HANDICAP = 1.0
-_MOTIF_HANDICAP = 0.4
-# Wide panels have tens of thousands of runs, nearly all a few windows long.
-_MOST_ORDINARY_EPISODES = 200
+# The fewest that give a central 95%, and a two-sided p of 0.05.
+_FEW_DRAWS = 39
 
 
 @dataclass(frozen=True, eq=False)
 class ChanceCheck:
-    """In every table ``p`` allows for the other results of its kind, and ``family_p`` for all kinds.
+    """In every table ``p`` allows for the other results of its kind, and ``family_p`` for the other kinds.
 
-    ``significant`` means that ``family_p`` is 0.05 or less: data with nothing to find show a significant
-    row, in any of the tables, one time in twenty.
+    ``significant`` means that ``family_p`` is 0.05 or less. Links have one 5%, against the null. The
+    graph's figures and motifs have another, against constant links, and pass only if some link does.
     """
 
     options: ChanceOptions
     pairs: pd.DataFrame
-    """By (source, target): the ``share`` of windows with the link on, significant if above ``high``."""
+    """By (source, target): the ``share`` of windows with the link on, and the ``high`` that chance reaches.
+
+    A link is significant by its share or by any one run. ``changed`` says that it also varies over time
+    more than a constant link would.
+    """
     episodes: pd.DataFrame
     """Runs of a link, longest first: all that are significant, and the next 200.
 
     ``start`` and ``end`` date the first and last window. Windows lag, so ``from_date`` and ``to_date``
     estimate when the link itself began and ended, looking past brief gaps to the runs beside it.
+    Unless the link has ``changed``, they are the ends of the whole sample.
     """
     metrics: pd.DataFrame
-    """By summary key: ``observed``, and chance's central 95%. Only a ``calibrated`` one gets a verdict."""
+    """By summary key: ``observed``, and the reruns' central 95%. Only a ``calibrated`` one gets a verdict."""
     motifs: pd.DataFrame
     """The commonest patterns, by node: ``windows`` and ``hurst``, each with chance's central 95%.
 
@@ -70,18 +69,13 @@ class ChanceCheck:
 
     def links_with(self, *verdicts: Verdict) -> list[tuple[str, str]]:
         """The surest first, then the most frequent."""
-        best_run = self.episodes.groupby(["source", "target"])["family_p"].min().reindex(self.pairs.index)
-        ranked = self.pairs.assign(family_p=np.fmin(self.pairs["family_p"], best_run))
-        ranked = ranked.sort_values(["family_p", "share"], ascending=[True, False], kind="stable")
+        ranked = self.pairs.sort_values(["family_p", "share"], ascending=[True, False], kind="stable")
         return ranked.index[ranked["verdict"].isin(verdicts)].tolist()
 
     @property
     def beats_chance(self) -> bool:
         """What only the clock explains does not count, nor does the graph that it shapes."""
-        verdicts = set(map(Verdict, self.pairs["verdict"]))
-        if Verdict.CLOCK in verdicts:
-            return any(verdict.beats_chance for verdict in verdicts)
-        return self.overall_p <= LEVEL
+        return any(Verdict(verdict).beats_chance for verdict in self.pairs["verdict"].unique())
 
     def summary(self) -> dict[str, Any]:
         """JSON-ready, with None for what is undefined. Of the episodes, only the significant."""
@@ -107,57 +101,68 @@ def chance(
 ) -> ChanceCheck:
     """Rerun the analysis on ``draws`` surrogates of the data, and say which results beat them.
 
-    ``null`` is "no-lead", "joint-shuffle" or "shuffle". What is left out comes from the result's settings:
-    199 draws, "no-lead" and seed 0, unless a preset or a settings file says otherwise.
+    Args:
+        result: The analysis to check.
+        draws: How many surrogates. More give finer p-values.
+        null: What the surrogates lack: "no-lead", "joint-shuffle" or "shuffle".
+        seed: The same seed gives the same answer.
+
+    What is left out comes from the result's settings: 199 draws, "no-lead" and seed 0, unless a preset or
+    a settings file says otherwise.
+
+    Returns:
+        Tables of the links, their runs, the graph's figures and its motifs, each with its verdict.
     """
     given = {"draws": draws, "null": null, "seed": seed}
     options = result.settings.chance.changed(
         {name: value for name, value in given.items() if value is not None}
     )
     _check_cost(result, options)
-    data, tally = tally_with_draws(result, options)
-    records = tally.records
-
-    share, run = (Yardstick(data[name], records[name]) for name in ("most_windows_on", "longest_run"))
-    figures = {
-        name: Yardstick(data[name], records[name], name not in _NOT_COUNTS, True, _FIGURE_HANDICAP)
-        for name in FIGURES
-    }
-    pooled = np.append(data, records)
-    surprise = surprises(pooled["common_keys"], pooled["common_visits"])
-    # A pattern without a link shows no relation, however common it is.
-    surprise *= pooled["common_linked"]
-    motif = Yardstick(surprise[0].max(), surprise[1:].max(axis=1), handicap=_MOTIF_HANDICAP)
-    # Shuffles also erase each series' own rhythms, which shape the graph even of unrelated series.
-    calibrated = options.null == "no-lead"
-    family = FamilyTest([share, run, motif, *(figures.values() if calibrated else ())])
-
-    floor = tally.smallest_p.quantile(LEVEL)
-    pairs, episodes = _pairs(result, share, family), _episodes(result, run, family)
-    verdicts = link_verdicts(result, options.null, pairs, episodes).rename("verdict")
-    metrics, motifs = (
-        _metrics(figures, family, calibrated),
-        _motifs(result, records, surprise[0], motif, family),
+    null_draws, constant_draws = rerun_counts(result, options)
+    # Under a shuffle the graph is shown beside the shuffle's graphs, as in the gold and dollar paper.
+    shuffled, rerun = options.null != "no-lead", Rerun.of(result, options)
+    by_chance = tally_draws(
+        result,
+        rerun,
+        null_draws,
+        Watched.of(result, graph=shuffled, timing=False),
+        "Rerunning on chance data",
     )
-    episodes = episodes.join(verdicts, on=["source", "target"])
+    constant = tally_draws(
+        result,
+        rerun.with_constant_links(result),
+        constant_draws,
+        Watched.of(result, graph=not shuffled, timing=True),
+        "Rerunning with constant links",
+    )
+
+    pairs, episodes = link_tables(result, by_chance.records)
+    pairs, episodes = judge_links(result, options, pairs.assign(changed=changed_links(constant)), episodes)
+    graphs = by_chance if shuffled else constant
+    metrics, motifs = graph_tables(result, record_of(result), graphs.records, calibrated=not shuffled)
+    floor = by_chance.smallest_p.quantile(LEVEL)
     return ChanceCheck(
         options,
-        pairs=pairs.assign(verdict=verdicts),
-        episodes=episodes.assign(
-            verdict=episodes["verdict"].where(episodes["significant"], Verdict.NO_EVIDENCE.value)
-        ),
-        metrics=metrics.assign(verdict=figure_verdicts(metrics, "observed")),
-        motifs=motifs.assign(verdict=figure_verdicts(motifs, "windows")),
-        self_loop_band=_central(tally.self_loop),
-        link_count_band=_central(tally.link_count),
+        pairs=pairs,
+        episodes=dated_only_if_changed(result, pairs, episodes),
+        metrics=judge_figures(metrics, "observed", pairs),
+        motifs=judge_figures(motifs, "windows", pairs),
+        self_loop_band=_central(graphs.self_loop),
+        link_count_band=_central(by_chance.link_count),
         link_p_floor=None if np.isnan(floor) else floor,
-        overall_p=family.overall_p,
+        overall_p=float(pairs["family_p"].min()),
     )
+
+
+def rerun_counts(result: Result, options: ChanceOptions) -> tuple[int, int]:
+    """How many reruns are made under the null, and how many with constant links."""
+    few = min(options.draws, _FEW_DRAWS)
+    return options.draws, max(few, options.draws // 2) if options.null == "no-lead" else few
 
 
 def chance_seconds(result: Result, options: ChanceOptions) -> float:
     """Roughly how long ``chance`` will take."""
-    return options.draws * run_seconds(result) / worker_count()
+    return sum(rerun_counts(result, options)) * run_seconds(result) / worker_count()
 
 
 def surrogate_result(result: Result, options: ChanceOptions, draw: int = 0) -> Result:
@@ -181,57 +186,6 @@ def _check_cost(result: Result, options: ChanceOptions) -> None:
         "Choose fewer reruns, series or dates, or a larger step.",
         tuple(remedies),
     )
-
-
-def _verdicts(yardstick: Yardstick, family: FamilyTest, values: Any) -> dict[str, Any]:
-    family_p = family.p(yardstick, values)
-    return {"p": yardstick.p(values), "family_p": family_p, "significant": family_p <= LEVEL}
-
-
-def _pairs(result: Result, share: Yardstick, family: FamilyTest) -> pd.DataFrame:
-    windows, on = len(result.dates), result.measurement.windows_on
-    # The allowance undoes rounding in the logarithm, when the ceiling is a draw's own whole count.
-    high = min(np.floor(family.ceiling(share) + 1e-6), windows)
-    columns = {"share": on / windows, "high": high / windows, **_verdicts(share, family, on)}
-    return pd.DataFrame(columns, result.measurement.pairs)
-
-
-def _episodes(result: Result, run: Yardstick, family: FamilyTest) -> pd.DataFrame:
-    every_run = runs(result.measurement.links)
-    lengths = every_run[:, 2]
-    kept = int(np.count_nonzero(family.p(run, lengths) <= LEVEL)) + _MOST_ORDINARY_EPISODES
-    chosen = largest(lengths, kept)
-    return episode_table(result, every_run[chosen]).assign(**_verdicts(run, family, lengths[chosen]))
-
-
-def _metrics(figures: dict[str, Yardstick], family: FamilyTest, calibrated: bool) -> pd.DataFrame:
-    rows = []
-    for figure in figures.values():
-        family_p = float(family.p(figure, figure.observed)) if calibrated else np.nan
-        p = float(figure.p(figure.observed))
-        rows.append((figure.observed, *band(figure.draws), p, family_p, calibrated, family_p <= LEVEL))
-    columns = ["observed", "low", "high", "p", "family_p", "calibrated", "significant"]
-    return pd.DataFrame(rows, pd.Index(figures, name="figure"), columns)
-
-
-def _motifs(
-    result: Result, records: Records, surprise: Floats, motif: Yardstick, family: FamilyTest
-) -> pd.DataFrame:
-    nodes = commonest_nodes(result.network)
-    visits, hurst = (
-        np.array([band(draws) for draws in records[name].T[: len(nodes)].astype(float)])
-        for name in ("watched_visits", "watched_hurst")
-    )
-    columns = {
-        "windows": result.network.visits[nodes],
-        "low": visits[:, 0],
-        "high": visits[:, 1],
-        **_verdicts(motif, family, surprise[: len(nodes)]),
-        "hurst": hurst_exponents(result.network, nodes),
-        "hurst_low": hurst[:, 0],
-        "hurst_high": hurst[:, 1],
-    }
-    return pd.DataFrame(columns, pd.Index(nodes, name="node"))
 
 
 def _central(histogram: Histogram) -> tuple[float, float]:

@@ -3,9 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from causaldash.core.arrays import Flags, Ints
+from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.methods.base import Block, Method
 from causaldash.pipeline.result import Result
 from causaldash.runtime.compiled import kernel
+
+_SMALLEST_P = 1e-300
+_MOST_WINDOWS_SAMPLED = 200
 
 
 @kernel
@@ -29,6 +33,35 @@ def runs(links: Flags) -> Ints:
                 )
                 count, lengths[pair] = count + 1, 0
     return found
+
+
+def run_scores(every_run: Ints, block: Block) -> Floats:
+    """The length of each row of ``runs``. One that fills all windows gains the strength of its evidence.
+
+    Otherwise a certain link could do no better than tie with a draw that just stays on throughout.
+    """
+    scores = every_run[:, 2].astype(float)
+    if block.p_values is not None:
+        full = scores == len(block.p_values)
+        scores[full] += _evidence(block.p_values[:, every_run[full, 0]]).mean(axis=0)
+    return scores
+
+
+def unevenness(method: Method, block: Block) -> Floats:
+    """For each pair: the most by which any stretch's evidence departs from its mean (the CUSUM's range)."""
+    # Neighbouring windows say nearly the same.
+    sampled = slice(None, None, -(-len(block.symbols) // _MOST_WINDOWS_SAMPLED))
+    if block.p_values is None:
+        evidence = np.array([symbol.level for symbol in method.alphabet], float)[block.symbols[sampled]]
+    else:
+        evidence = _evidence(block.p_values[sampled])
+    mean = np.nansum(evidence, axis=0) / np.maximum(np.isfinite(evidence).sum(axis=0), 1)
+    return np.ptp(np.nancumsum(evidence - mean, axis=0), axis=0)
+
+
+def _evidence(p_values: Floats) -> Floats:
+    """Close to a z-score, whose spread hardly depends on a link's strength."""
+    return np.sqrt(-2 * np.log(np.clip(p_values, _SMALLEST_P, 1)))
 
 
 def episode_table(result: Result, chosen: Ints) -> pd.DataFrame:

@@ -1,9 +1,9 @@
-"""The one test behind every verdict.
+"""One test for several kinds of result at once (Westfall and Young's smallest p).
 
-Several tests at 5% would flag noise far more than one time in twenty. So each kind of result is put on
-one scale, its excess over the usual in standard deviations, and ranked among each draw's *largest*
-excess of any kind. The scales come from the data and the draws alike, so under the null the data are
-just one more draw and the test is exact, whatever the shapes of the distributions.
+Several tests at 5% would flag noise far more than one time in twenty. So each result takes its rank
+among the runs, and is set against each draw's *best* rank of any kind. Ranks, unlike standard
+deviations, lose nothing when a statistic meets its upper bound. Data and draws are treated alike, so
+under the null the data are just one more draw and the test is exact.
 """
 
 from collections.abc import Iterable
@@ -13,42 +13,50 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from causaldash.core.arrays import Floats
+from causaldash.core.arrays import Floats, Ints
 
 LEVEL = 0.05
 _SMALLEST_SPREAD = 0.005
 
 
 @dataclass(frozen=True, eq=False)
-class Yardstick:
+class Statistic:
     """One statistic, in the data and in each draw; NaN where it is undefined."""
 
     observed: float
     draws: Floats
     counts: bool = True
-    """Counts are skewed, so they are compared as logarithms."""
+    """Counts are skewed, so distances between them are taken in logarithms."""
     two_sided: bool = False
-    handicap: float = 0.0
-    """Standard deviations taken off, so that side results leave most of the 5% to the links."""
 
     def p(self, values: ArrayLike) -> Floats:
         """Against the draws of this statistic alone."""
         values, draws = np.asarray(values, float), self.draws[~np.isnan(self.draws)]
-        p = _rank(values, draws)
+        p = (1 + self._as_extreme(values, draws)) / (1 + len(draws))
+        return np.where(np.isnan(values), np.nan, np.minimum(1, 2 * p) if self.two_sided else p)
+
+    def standing(self, values: ArrayLike) -> Floats:
+        """How much values of the data stand out, on a scale that all statistics share."""
+        values = np.asarray(values, float)
+        return self._standing(values, 1 + self._as_extreme(values, self.draws))
+
+    @property
+    def standing_of_draws(self) -> Floats:
+        return self._standing(self.draws, self._as_extreme(self.draws, np.append(self.draws, self.observed)))
+
+    def _as_extreme(self, values: Floats, runs: Floats) -> Ints:
+        """How many ``runs`` are at least as extreme. Undefined ones count, so as to flatter no value."""
+        defined = np.sort(runs[~np.isnan(runs)])
+        passed = np.searchsorted(defined, values)
         if self.two_sided:
-            p = np.minimum(1, 2 * np.minimum(p, _rank(-values, -draws)))
-        return np.where(np.isnan(values), np.nan, p)
+            passed = np.maximum(passed, len(defined) - np.searchsorted(defined, values, "right"))
+        return len(runs) - passed
 
-    def excess(self, values: ArrayLike) -> Floats:
+    def _standing(self, values: Floats, ranks: Ints) -> Floats:
+        """Minus the rank. Each statistic has a first place, so those are ordered by standard deviations."""
         centre, spread = self._scale
-        distance = (self._even(np.asarray(values, float)) - centre) / spread
-        excess = (np.abs(distance) if self.two_sided else distance) - self.handicap
-        return np.where(np.isnan(excess), -np.inf, excess)
-
-    def value_at(self, excess: float) -> float:
-        centre, spread = self._scale
-        value = centre + (excess + self.handicap) * spread
-        return float(np.expm1(value) if self.counts else value)
+        distance = np.abs(self._even(values) - centre) / spread
+        return np.where(np.isnan(distance), -np.inf, np.where(ranks == 1, distance, -ranks))
 
     def _even(self, values: Floats) -> Floats:
         return np.log1p(values) if self.counts else values
@@ -59,7 +67,7 @@ class Yardstick:
         pooled = pooled[~np.isnan(pooled)]
         if len(pooled) < 3:
             return np.nan, np.nan
-        # A strong effect must not widen the scale on which weaker ones are judged.
+        # The first place must not widen the scale on which it is judged.
         pooled = np.clip(pooled, pooled[1], pooled[-2])
         centre = pooled.mean()
         # Nor may a count that hardly varies make one step look enormous.
@@ -68,21 +76,13 @@ class Yardstick:
 
 
 class FamilyTest:
-    def __init__(self, yardsticks: Iterable[Yardstick]) -> None:
-        self._yardsticks = list(yardsticks)
-        self._largest = np.max([stick.excess(stick.draws) for stick in self._yardsticks], axis=0)
+    def __init__(self, statistics: Iterable[Statistic]) -> None:
+        self._best = np.sort(np.max([statistic.standing_of_draws for statistic in statistics], axis=0))
 
-    def p(self, yardstick: Yardstick, values: ArrayLike) -> Floats:
+    def p(self, statistic: Statistic, values: ArrayLike) -> Floats:
         """How often chance gives a result of any kind that stands out as much."""
-        return np.maximum(_rank(yardstick.excess(values), self._largest), yardstick.p(values))
-
-    @property
-    def overall_p(self) -> float:
-        return float(np.nanmin([self.p(stick, stick.observed) for stick in self._yardsticks]))
-
-    def ceiling(self, yardstick: Yardstick) -> float:
-        """The value that a result must exceed to pass."""
-        return yardstick.value_at(np.sort(self._largest)[-_in_tail(len(self._largest), LEVEL)])
+        as_good = len(self._best) - np.searchsorted(self._best, statistic.standing(values))
+        return np.maximum((1 + as_good) / (1 + len(self._best)), statistic.p(values))
 
 
 def band(draws: Floats) -> tuple[float, float]:
@@ -90,14 +90,5 @@ def band(draws: Floats) -> tuple[float, float]:
     defined = np.sort(draws[~np.isnan(draws)])
     if len(defined) < 10:
         return np.nan, np.nan
-    outer = _in_tail(len(defined), LEVEL / 2)
+    outer = max(1, (len(defined) + 1) // round(2 / LEVEL))
     return float(defined[outer - 1]), float(defined[-outer])
-
-
-def _in_tail(draws: int, share: float) -> int:
-    return max(1, (draws + 1) // round(1 / share))
-
-
-def _rank(values: Floats, draws: Floats) -> Floats:
-    """(1 + draws at least as large) / (1 + draws)."""
-    return (1 + len(draws) - np.searchsorted(np.sort(draws), values)) / (1 + len(draws))

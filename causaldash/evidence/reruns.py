@@ -2,16 +2,16 @@
 
 import math
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from causaldash.core.arrays import Floats, Ints
-from causaldash.evidence.episodes import runs
+from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.evidence.episodes import run_scores, runs, unevenness
 from causaldash.evidence.motifs import COMMONEST, Keys, commonest_nodes, pattern_keys
 from causaldash.evidence.surrogates import Surrogates
 from causaldash.methods.base import Block
@@ -72,6 +72,24 @@ class Histogram:
         return float(self.bins[np.searchsorted(below, share * below[-1])]) if below[-1] else np.nan
 
 
+class Watched(NamedTuple):
+    """What each run is asked about the data's own results. None spares the work."""
+
+    patterns: Keys | None
+    """The data's commonest. Without them, no graph is built."""
+    unevenness: Floats | None
+    """Each link's, in the data."""
+
+    @classmethod
+    def of(cls, result: Result, graph: bool, timing: bool) -> "Watched":
+        measurement, network = result.measurement, result.network
+        keys = pattern_keys(network, result.settings.focus, measurement.links, result.focus)
+        return cls(
+            keys[commonest_nodes(network)] if graph else None,
+            unevenness(result.settings.method, measurement.block) if timing else None,
+        )
+
+
 class Tally:
     """The records of some runs, and their pooled values."""
 
@@ -80,22 +98,41 @@ class Tally:
         self.self_loop = Histogram(_SELF_LOOP_BINS)
         self.link_count = Histogram(np.arange(pair_count + 1))
         self.smallest_p = Histogram(_P_BINS)
+        self.as_uneven = np.zeros(pair_count, np.int64)
+        """For each pair: the runs in which it is at least as uneven as in the data."""
 
     def absorb(self, other: "Tally", places: range) -> None:
         self.records[places] = other.records
         self.self_loop.counts += other.self_loop.counts
         self.link_count.counts += other.link_count.counts
         self.smallest_p.counts += other.smallest_p.counts
+        self.as_uneven += other.as_uneven
 
-    def note(self, place: int, block: Block, pairs: pd.MultiIndex, settings: Settings, watched: Keys) -> None:
+    def note(
+        self, place: int, block: Block, pairs: pd.MultiIndex, settings: Settings, watched: Watched
+    ) -> None:
         record, links = self.records[place], links_on(settings.method, block.symbols)
-        pair, _, length = runs(links).T
-        record["most_windows_on"] = np.bincount(pair, length).max(initial=0)
-        record["longest_run"] = length.max(initial=0)
+        every_run = runs(links)
+        scores = run_scores(every_run, block)
+        record["most_windows_on"] = np.bincount(every_run[:, 0], scores).max(initial=0)
+        record["longest_run"] = scores.max(initial=0)
         self.link_count.add(np.count_nonzero(links, axis=1))
         if block.p_values is not None:
             self.smallest_p.add(np.fmin.reduce(block.p_values))
+        if watched.unevenness is not None:
+            self.as_uneven += unevenness(settings.method, block) >= watched.unevenness
+        if watched.patterns is not None:
+            self._note_graph(record, block, links, pairs, settings, watched.patterns)
 
+    def _note_graph(
+        self,
+        record: np.void,
+        block: Block,
+        links: Flags,
+        pairs: pd.MultiIndex,
+        settings: Settings,
+        watched: Keys,
+    ) -> None:
         chosen, network = focused_network(block.symbols, pairs, settings)
         structure = Structure(network, settings.thresholds)
         figures = structure.figures()
@@ -130,27 +167,31 @@ class Rerun:
             result.measurement.pairs,
         )
 
+    def with_constant_links(self, result: Result) -> "Rerun":
+        return replace(self, surrogates=Surrogates.with_constant_links(result.returns, self.surrogates.seed))
+
     def measure(self, draw: int, window: int | None = None) -> Block:
         method, window = self.settings.method, window or self.settings.window_length
         return measure_values(self.surrogates.draw(draw), method, window, self.settings.step)
 
 
-def tally_with_draws(result: Result, options: ChanceOptions) -> tuple[np.void, Tally]:
-    """The record of the data, and the tally of the draws."""
-    measurement, network = result.measurement, result.network
-    watched = pattern_keys(network, result.settings.focus, measurement.links, result.focus)[
-        commonest_nodes(network)
-    ]
-    data = Tally(1, len(measurement.pairs))
+def record_of(result: Result) -> np.void:
+    """What is kept of a run, for the data themselves."""
+    measurement, data = result.measurement, Tally(1, len(result.measurement.pairs))
+    watched = Watched.of(result, graph=True, timing=False)
     data.note(0, measurement.block, measurement.pairs, result.settings, watched)
+    return data.records[0]
 
-    size = math.ceil(min(_SECONDS_PER_TASK / run_seconds(result), options.draws / worker_count()))
-    batches = [range(first, min(first + size, options.draws)) for first in range(0, options.draws, size)]
-    task = partial(_tally_batch, Rerun.of(result, options), watched)
-    draws = Tally(options.draws, len(measurement.pairs))
-    for batch, tally in zip(batches, run_tasks(task, batches, "Rerunning on chance data"), strict=True):
-        draws.absorb(tally, batch)
-    return data.records[0], draws
+
+def tally_draws(result: Result, rerun: Rerun, draws: int, watched: Watched, label: str) -> Tally:
+    size = math.ceil(min(_SECONDS_PER_TASK / run_seconds(result), draws / worker_count()))
+    batches = [range(first, min(first + size, draws)) for first in range(0, draws, size)]
+    tally = Tally(draws, len(rerun.pairs))
+    for batch, part in zip(
+        batches, run_tasks(partial(_tally_batch, rerun, watched), batches, label), strict=True
+    ):
+        tally.absorb(part, batch)
+    return tally
 
 
 def run_seconds(result: Result, window: int | None = None) -> float:
@@ -160,7 +201,7 @@ def run_seconds(result: Result, window: int | None = None) -> float:
     return load.core_seconds + 5e-4 + 1e-7 * load.windows + 1e-8 * load.cells
 
 
-def _tally_batch(rerun: Rerun, watched: Keys, draws: range) -> Tally:
+def _tally_batch(rerun: Rerun, watched: Watched, draws: range) -> Tally:
     tally = Tally(len(draws), len(rerun.pairs))
     for place, draw in enumerate(draws):
         tally.note(place, rerun.measure(draw), rerun.pairs, rerun.settings, watched)

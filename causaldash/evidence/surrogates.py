@@ -1,6 +1,6 @@
 """Stand-in data in which the null holds and as much else as possible is as it was."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,8 @@ _LONGEST_ORDER = 3
 _PERSISTENT = 0.5
 # Changes that come in ticks repeat by accident, but not this many times running.
 _STALE_RUN = 10
+_BLOCK = 25
+"""Long enough to keep nearly every lead whole, and short enough to erase when it held."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,8 @@ class Surrogates:
     """Days on which a change was exactly 0. They stay 0."""
     repeated: Flags
     """Days on which a stale series repeated itself. They repeat again."""
+    blocks: Ints | None = None
+    """For each day, the block that a shuffle keeps it in. By default every day moves alone."""
 
     @classmethod
     def of(cls, returns: pd.DataFrame, null: Null, seed: int) -> Self:
@@ -64,6 +68,12 @@ class Surrogates:
         openings = values[:, :_LONGEST_ORDER].copy()
         return cls(null, seed, openings, centres, orders, coefficients, shocks, zero, repeated)
 
+    @classmethod
+    def with_constant_links(cls, returns: pd.DataFrame, seed: int) -> Self:
+        """Blocks of days, reordered for all series together: the links stay and their timing goes."""
+        shuffled = cls.of(returns, "joint-shuffle", seed)
+        return replace(shuffled, blocks=_calmly_cut_blocks(shuffled.shocks))
+
     def draw(self, number: int) -> Floats:
         """The values (series, time), which depend only on the seed and ``number``."""
         random = np.random.default_rng([self.seed, number])
@@ -73,11 +83,27 @@ class Surrogates:
             shocks = shocks * (2.0 * random.integers(2, size=length) - 1)
         else:
             shuffles = count if self.null == "shuffle" else 1
-            days = np.array([random.permutation(length) for _ in range(shuffles)])
+            days = np.array([_shuffled_days(random, length, self.blocks) for _ in range(shuffles)])
             shocks, repeated = np.take_along_axis(shocks, days, 1), np.take_along_axis(repeated, days, 1)
         return _rebuild(
             self.openings, self.centres, self.orders, self.coefficients, shocks, self.zero, repeated
         )
+
+
+def _shuffled_days(random: np.random.Generator, length: int, blocks: Ints | None) -> Ints:
+    if blocks is None:
+        return random.permutation(length)
+    return np.argsort(random.permutation(blocks[-1] + 1)[blocks], kind="stable")
+
+
+def _calmly_cut_blocks(shocks: Floats) -> Ints:
+    """Each day's block. A cut parts a move from what followed it, so cuts come after the smallest moves."""
+    centred = shocks - np.median(shocks, axis=1, keepdims=True)
+    sizes = np.abs(centred).mean(axis=1, keepdims=True)
+    energy = ((centred / np.where(sizes > 0, sizes, 1)) ** 2).sum(axis=0)
+    stretches = energy[: len(energy) // _BLOCK * _BLOCK].reshape(-1, _BLOCK)
+    last_days = _BLOCK * np.arange(len(stretches)) + stretches.argmin(axis=1)
+    return np.searchsorted(last_days, np.arange(len(energy)))
 
 
 def _own_past_fit(centred: Floats) -> Floats:

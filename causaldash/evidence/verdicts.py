@@ -7,18 +7,20 @@ import pandas as pd
 
 from causaldash.evidence.family import LEVEL
 from causaldash.models.verdict import Verdict
-from causaldash.pipeline.chance_options import Null
+from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.pipeline.result import Result
 
 
 class FigureVerdict(StrEnum):
     """Of a network figure or a motif."""
 
-    ABOVE = "above chance"
-    BELOW = "below chance"
+    ABOVE = "above constant links"
+    BELOW = "below constant links"
     UNUSUAL = "unusual"
-    """Outside its own range, but among this many figures chance does that somewhere."""
-    ORDINARY = "could be chance"
+    """Outside its own range, but among this many figures constant links do that somewhere."""
+    NO_LINK = "unusual, but no link"
+    """Outside its own range, while no link beats chance."""
+    ORDINARY = "ordinary"
     NONE = "no verdict"
 
 
@@ -30,34 +32,54 @@ class WholeSampleVerdict(StrEnum):
     UNTESTABLE = "untestable"
 
 
-def link_verdicts(result: Result, null: Null, pairs: pd.DataFrame, episodes: pd.DataFrame) -> pd.Series:
-    """By (source, target). A link passes by its share of windows, or by any one run."""
-    lasting = episodes.loc[episodes["significant"], ["source", "target"]]
-    passed = pairs["significant"] | pairs.index.isin(list(lasting.itertuples(index=False)))
+def judge_links(
+    result: Result, options: ChanceOptions, pairs: pd.DataFrame, episodes: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The last word on each link: both tables, with a ``verdict``.
+
+    The rest of the check follows the ``family_p``, ``verdict`` and ``changed`` of the pairs returned.
+    """
+    verdicts = _link_verdicts(result, options, pairs["significant"]).rename("verdict")
+    of_runs = episodes.join(verdicts, on=["source", "target"])["verdict"]
+    return (
+        pairs.assign(changed=pairs["changed"] & pairs["significant"], verdict=verdicts),
+        episodes.assign(verdict=of_runs.where(episodes["significant"], Verdict.NO_EVIDENCE.value)),
+    )
+
+
+def _link_verdicts(result: Result, options: ChanceOptions, passed: pd.Series) -> pd.Series:
     directed, shifts = result.settings.method.directed, result.settings.preparation.shifts or {}
 
     def verdict(source: str, target: str) -> Verdict:
         # A shift turns same-day moves into links into the later series.
         if directed and shifts.get(target, 0) > shifts.get(source, 0):
             return Verdict.CLOCK
-        return Verdict.LEAD if directed and null == "no-lead" else Verdict.RELATED
+        return Verdict.LEAD if directed and options.null == "no-lead" else Verdict.RELATED
 
     verdicts = [
-        verdict(*pair) if on else Verdict.NO_EVIDENCE for pair, on in zip(pairs.index, passed, strict=True)
+        verdict(*pair) if on else Verdict.NO_EVIDENCE for pair, on in zip(passed.index, passed, strict=True)
     ]
-    return pd.Series([verdict.value for verdict in verdicts], pairs.index)
+    return pd.Series([verdict.value for verdict in verdicts], passed.index)
 
 
-def figure_verdicts(table: pd.DataFrame, value: str) -> list[str]:
-    """For rows with a ``value`` column, chance's ``low`` and ``high``, ``family_p`` and ``significant``."""
+def judge_figures(table: pd.DataFrame, value: str, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Add ``significant`` and ``verdict`` to rows with a ``value``, ``low``, ``high`` and ``family_p``.
+
+    A changing mix of links needs a link, so no figure is surer than the surest of the judged ``pairs``.
+    """
+    link_p = pairs["family_p"].where(pairs["verdict"] != Verdict.CLOCK, 1).min()
+    family_p = table["family_p"].clip(lower=link_p)
     observed, low, high = (table[name] for name in (value, "low", "high"))
+    significant, outside = family_p <= LEVEL, (observed < low) | (observed > high)
     cases = {
-        FigureVerdict.NONE: table["family_p"].isna(),
-        FigureVerdict.ABOVE: table["significant"] & (observed > low),
-        FigureVerdict.BELOW: table["significant"],
-        FigureVerdict.UNUSUAL: (observed < low) | (observed > high),
+        FigureVerdict.NONE: family_p.isna(),
+        FigureVerdict.ABOVE: significant & (observed > low),
+        FigureVerdict.BELOW: significant,
+        FigureVerdict.NO_LINK: outside & (link_p > LEVEL),
+        FigureVerdict.UNUSUAL: outside,
     }
-    return np.select(list(cases.values()), list(cases), FigureVerdict.ORDINARY.value).tolist()
+    verdicts = np.select(list(cases.values()), list(cases), FigureVerdict.ORDINARY.value).tolist()
+    return table.assign(family_p=family_p, significant=significant, verdict=verdicts)
 
 
 def judge_whole_sample(answers: pd.DataFrame) -> pd.DataFrame:

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 
 import causaldash as cd
-from causaldash.evidence.chance import chance_seconds, surrogate_result
+from causaldash.evidence.chance import chance_seconds, rerun_counts, surrogate_result
+from causaldash.evidence.surrogates import Surrogates
+from causaldash.evidence.verdicts import judge_figures
 from causaldash.methods import available_methods
 from causaldash.network.hurst import hurst_exponents
 from causaldash.pipeline.chance_options import ChanceOptions
@@ -42,6 +44,17 @@ def checked(request):
 
 
 @pytest.fixture(scope="module")
+def constant(checked):
+    """The whole result of each rerun with constant links."""
+    result, check, _ = checked
+    surrogates, real = Surrogates.with_constant_links(result.returns, check.options.seed), result.returns
+    return [
+        cd.run(pd.DataFrame(surrogates.draw(draw).T, real.index, real.columns), result.settings)
+        for draw in range(rerun_counts(result, check.options)[1])
+    ]
+
+
+@pytest.fixture(scope="module")
 def planted():
     result = cd.analyze(cd.example("planted"), window=60)
     return result, cd.chance(result, draws=199, null="no-lead", seed=0)
@@ -56,7 +69,9 @@ def test_shares_face_each_draws_largest_share(checked):
     largest = [draw.links["share"].max() for draw in draws]
     assert check.pairs["share"].equals(result.links["share"])
     assert check.pairs["p"].tolist() == [p_value(share, largest) for share in result.links["share"]]
-    assert check.pairs["significant"].equals(check.pairs["share"] > check.pairs["high"])
+    by_a_run = check.episodes.groupby(["source", "target"])["significant"].any().reindex(check.pairs.index)
+    by_share = check.pairs["share"] > check.pairs["high"]
+    assert check.pairs["significant"].tolist() == (by_share | by_a_run).tolist()
 
 
 def test_episodes_face_each_draws_longest_run(checked):
@@ -69,8 +84,8 @@ def test_episodes_face_each_draws_longest_run(checked):
         assert episode.p == p_value(episode.windows, longest)
 
 
-def test_network_figures_face_the_draws_figures(checked):
-    result, check, draws = checked
+def test_network_figures_face_the_draws_figures(checked, constant):
+    (result, check, _), draws = checked, constant
     figures = pd.DataFrame([draw.summary() for draw in draws])
     for name, row in check.metrics.iterrows():
         observed, chance = result.summary()[name], figures[name]
@@ -78,8 +93,8 @@ def test_network_figures_face_the_draws_figures(checked):
         assert row["p"] == min(1, 2 * p_value(observed, chance), 2 * p_value(-observed, -chance))
 
 
-def test_motifs_face_the_same_pattern_in_the_draws(checked):
-    result, check, draws = checked
+def test_motifs_face_the_same_pattern_in_the_draws(checked, constant):
+    (result, check, _), draws = checked, constant
     assert check.motifs["windows"].tolist() == result.nodes["windows"].nlargest(12).tolist()
     for node, row in check.motifs.iterrows():
         visits = [(draw.timeline["state"] == result.states[node]).sum() for draw in draws]
@@ -91,9 +106,9 @@ def test_motifs_face_the_same_pattern_in_the_draws(checked):
     )
 
 
-def test_bands_pool_all_draws(checked):
+def test_bands_pool_all_draws(checked, constant):
     _, check, draws = checked
-    self_loop = [draw.smoothed_self_loop for draw in draws]
+    self_loop = [draw.smoothed_self_loop for draw in constant]
     counts = [draw.measurement.links.sum(axis=1) for draw in draws]
     smallest = [draw.p_values.min() for draw in draws]
     assert check.self_loop_band == pytest.approx(np.nanquantile(self_loop, [0.025, 0.975]), abs=0.002)
@@ -105,8 +120,63 @@ def test_every_verdict_rests_on_the_family_test(checked):
     _, check, _ = checked
     rows = pd.concat([check.pairs, check.episodes, check.metrics, check.motifs], ignore_index=True)
     assert rows["significant"].equals(rows["family_p"] <= 0.05)
-    assert (rows["family_p"] >= rows["p"]).all()
     assert rows["family_p"].min() == check.overall_p
+
+
+@pytest.mark.parametrize(
+    ("method", "days", "window", "step"),
+    [
+        (cd.Granger(), 500, 120, 1),
+        (cd.TransferEntropy(), 750, 250, 1),
+        (cd.TransferEntropy(), 270, 250, 1),
+        (cd.Predictability(), 300, 120, 20),
+    ],
+    ids=["granger", "entropy", "entropy, few windows", "predictability"],
+)
+def test_a_strong_permanent_lead_passes_and_is_not_dated(method, days, window, step):
+    dated = 0
+    for seed in range(5):
+        returns = with_lead(garch_returns(2, days, seed, correlation=0), "S0", "S1", 0.9)
+        check = cd.chance(analyze(returns, method, window, step=step), DRAWS)
+        assert check.pairs["significant"]["S0", "S1"]
+        longest = check.episodes.iloc[0]
+        dated += (longest["from_date"], longest["to_date"]) != tuple(returns.index[[0, -1]])
+    assert dated <= 1
+
+
+def test_entropy_dates_a_link_that_comes_and_goes():
+    returns = with_lead(garch_returns(2, 1500, 0, correlation=0), "S0", "S1", 0.9, slice(500, 1000))
+    check = cd.chance(analyze(returns, cd.TransferEntropy(), 120), DRAWS)
+    assert check.pairs["changed"].tolist() == [True, False]
+    ends = returns.index.get_indexer(check.episodes.iloc[0][["from_date", "to_date"]])
+    assert ends == pytest.approx([500, 1000], abs=60)
+
+
+def test_constant_links_do_not_turn_the_graph_green():
+    green = 0
+    for seed in range(8):
+        returns = with_lead(with_lead(garch_returns(4, 800, seed), "S0", "S1", 0.4), "S2", "S3", 0.4)
+        check = cd.chance(analyze(returns, window=60), DRAWS)
+        assert check.beats_chance
+        green += check.metrics["significant"].any() or check.motifs["significant"].any()
+    assert green <= 1
+
+
+@pytest.mark.parametrize(
+    ("link_p", "link", "expected"),
+    [
+        (0.01, "lead", ["above constant links", "below constant links", "unusual"]),
+        (0.2, "no evidence", ["unusual, but no link"] * 3),
+        (0.01, "clock", ["unusual, but no link"] * 3),
+    ],
+)
+def test_a_figure_is_green_only_beside_a_link(link_p, link, expected):
+    figures = pd.DataFrame(
+        {"observed": [9, 1, 9, 5, 9], "low": 3, "high": 7, "family_p": [0.02, 0.02, 0.2, 0.9, np.nan]}
+    )
+    judged = judge_figures(figures, "observed", pd.DataFrame({"family_p": [link_p], "verdict": link}))
+    assert judged["verdict"].tolist() == [*expected, "ordinary", "no verdict"]
+    assert judged["significant"].tolist() == ["constant" in verdict for verdict in judged["verdict"]]
 
 
 def test_a_surrogate_result_is_the_analysis_of_its_returns(checked):
@@ -124,14 +194,14 @@ def test_planted_links_are_found_and_dated(planted):
         assert abs(episode.to_date - end).days < 45
 
 
-def test_motifs_of_the_planted_data_hold_a_planted_link(planted):
-    result, check = planted
-    motifs = check.motifs.query("significant").index
-    assert len(motifs) >= 3
-    for node in motifs:
-        assert any(
-            check.pairs["significant"][pair] for pair, symbol in result.pattern(node).items() if symbol.level
-        )
+def test_links_that_take_turns_make_their_patterns_green():
+    returns = with_lead(garch_returns(4, 2000, 0, correlation=0), "S0", "S1", 0.8, slice(1000))
+    result = analyze(with_lead(returns, "S2", "S3", 0.8, slice(1000, None)), window=120)
+    green = cd.chance(result, 99).motifs.query("significant").index[:2]
+    assert {tuple(pair for pair, _ in result.stated(node)) for node in green} == {
+        (("S0", "S1"),),
+        (("S2", "S3"),),
+    }
 
 
 def test_choosing_the_busiest_links_does_not_make_motifs():

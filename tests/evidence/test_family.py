@@ -1,16 +1,19 @@
 import numpy as np
 import pytest
 
-from causaldash.evidence.family import LEVEL, FamilyTest, Yardstick, band
+from causaldash.evidence.family import LEVEL, FamilyTest, Statistic, band
 
 
-def yardsticks(table, row):
+def statistics(table, row):
     """Row ``row`` of ``table`` (runs, statistics) plays the data."""
     draws = np.delete(table, row, axis=0)
-    return [
-        Yardstick(table[row, kind], draws[:, kind], two_sided=kind > 1, handicap=kind / 4)
-        for kind in range(table.shape[1])
-    ]
+    return [Statistic(table[row, kind], draws[:, kind], two_sided=kind > 1) for kind in range(table.shape[1])]
+
+
+def overall_p(table, row=0):
+    kinds = statistics(table, row)
+    family = FamilyTest(kinds)
+    return np.nanmin([family.p(kind, kind.observed) for kind in kinds])
 
 
 def awkward_statistics(runs, seed):
@@ -24,7 +27,7 @@ def awkward_statistics(runs, seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_at_most_one_run_in_twenty_would_pass_as_the_data(runs, seed):
     table = awkward_statistics(runs, seed)
-    passing = sum(FamilyTest(yardsticks(table, row)).overall_p <= LEVEL for row in range(runs))
+    passing = sum(overall_p(table, row) <= LEVEL for row in range(runs))
     assert passing <= runs * LEVEL
 
 
@@ -32,27 +35,35 @@ def test_at_most_one_run_in_twenty_would_pass_as_the_data(runs, seed):
 def test_a_strong_effect_passes_however_many_kinds_share_the_smallest_p(runs):
     table = np.random.default_rng(0).poisson(50, (runs, 12)).astype(float)
     table[0, 0] = 200
-    assert FamilyTest(yardsticks(table, 0)).overall_p == 1 / runs
+    assert overall_p(table) == 1 / runs
 
 
 def test_a_huge_effect_does_not_hide_a_clear_one():
     table = np.random.default_rng(0).poisson(50, (40, 12)).astype(float)
     table[0, 0] = 1e6
-    sticks = yardsticks(table, 0)
+    sticks = statistics(table, 0)
     assert FamilyTest(sticks).p(sticks[0], 120) <= LEVEL
 
 
-def test_the_ceiling_parts_what_passes_from_what_does_not():
-    sticks = yardsticks(awkward_statistics(200, 0), 0)
-    family = FamilyTest(sticks)
-    ceiling = family.ceiling(sticks[1])
-    assert (family.p(sticks[1], [ceiling - 0.01, ceiling + 0.01]) <= LEVEL).tolist() == [False, True]
+def test_a_count_at_its_bound_passes_however_widely_the_draws_spread():
+    table = np.random.default_rng(0).integers(0, 380, (200, 2)).astype(float)
+    table[0] = 380
+    assert overall_p(table) == 1 / 200
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_more_evidence_never_gives_a_larger_p(seed):
+    table, found = awkward_statistics(60, seed), []
+    for table[0, 0] in np.geomspace(1, 1e5, 60):
+        found.append(overall_p(table))
+    assert found == sorted(found, reverse=True)
+    assert found[-1] == 1 / 60
 
 
 def test_p_counts_ties_against_the_data():
     draws = np.arange(1.0, 20)
-    assert Yardstick(0, draws).p([19, 20, 0]).tolist() == [0.1, 0.05, 1]
-    assert Yardstick(0, draws, two_sided=True).p([0, 10, 20]).tolist() == [0.1, 1, 0.1]
+    assert Statistic(0, draws).p([19, 20, 0]).tolist() == [0.1, 0.05, 1]
+    assert Statistic(0, draws, two_sided=True).p([0, 10, 20]).tolist() == [0.1, 1, 0.1]
 
 
 def test_the_band_leaves_out_the_values_that_would_be_remarkable():

@@ -90,3 +90,13 @@ def test_a_constant_stays_constant(null):
 def test_units_do_not_matter(unit):
     returns = garch_returns(2, 500, 0, autocorrelation=0.3)
     np.testing.assert_allclose(drawn(returns * unit, "no-lead") / unit, drawn(returns, "no-lead"), atol=1e-12)
+
+
+def test_constant_links_keep_a_lead_and_erase_its_dates():
+    returns = with_lead(garch_returns(2, 4010, 0, correlation=0), "S0", "S1", 1, slice(2000))
+    real, surrogates = returns.to_numpy().T, Surrogates.with_constant_links(returns, 0)
+    draws = np.array([surrogates.draw(number) for number in range(20)])
+    assert sorted(map(tuple, draws[0].T)) == sorted(map(tuple, real.T))
+    carried = draws[:, 0, :-1] * draws[:, 1, 1:]
+    assert carried.mean() == pytest.approx((real[0, :-1] * real[1, 1:]).mean(), rel=0.01)
+    assert carried[:, :2000].mean() == pytest.approx(carried[:, 2000:].mean(), rel=0.2)

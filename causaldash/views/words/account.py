@@ -45,17 +45,30 @@ def how_sure(check: ChanceCheck | None) -> str:
             "These findings have not been checked against chance. Links come and go even in random data, "
             "so read them as a description, not as evidence."
         )
-    rerun = (
-        f"The whole analysis was run again on {check.options.draws:,} sets of artificial data "
+    links = (
+        f"The tests were run again on {check.options.draws:,} sets of artificial data "
         f"{_CHANCE_DATA[str(check.options.null)]}."
     )
     if check.overall_p > LEVEL:
-        return f"{rerun} Results as strong as these turned up in about {check.overall_p:.0%} of them."
-    or_less = " or less" * (check.overall_p * check.options.draws < 1)
+        return f"{links} A link as strong as the best here turned up in about {check.overall_p:.0%} of them."
+    or_less = " or less" if check.overall_p * check.options.draws < 1 else ""
+    sure = (
+        f"{links} However many links are tried, such data let one pass at most 1 time in {1 / LEVEL:.0f}. "
+        f"They match the strongest link here about 1 time in {1 / check.overall_p:,.0f}{or_less}."
+    )
+    return f"{sure} {figure_guide(check)}" if check.metrics["significant"].any() else sure
+
+
+def figure_guide(check: ChanceCheck) -> str:
+    """What the range beside each of the graph's figures is, and what green means."""
+    if check.options.null != "no-lead":
+        return (
+            "Each range holds 95% of the shuffled reruns. A shuffle also erases each series' own rhythm, "
+            "which shapes any graph, so the figures get no verdict."
+        )
     return (
-        f"{rerun} However many links are tried, such data pass for “beyond chance” at most 1 time in "
-        f"{1 / LEVEL:.0f}. They match the strongest finding here about 1 time in "
-        f"{1 / check.overall_p:,.0f}{or_less}."
+        "The graph's figures are set against reruns that keep the links but hold them constant, so green "
+        "means that the mix of links changes over time."
     )
 
 

@@ -33,16 +33,29 @@ BADGES: dict[str, Badge] = {
     Verdict.CLOCK: Badge("Clock", "description", "It shows only where the two returns overlap in time."),
     Verdict.RELATED: Badge(BEYOND_CHANCE, "beats-chance", "Related, which does not say who moves first."),
     Verdict.NO_EVIDENCE: Badge("No evidence", "within-chance", "Chance gives as much."),
-    FigureVerdict.ABOVE: Badge("Above chance", "beats-chance"),
-    FigureVerdict.BELOW: Badge("Below chance", "beats-chance"),
+    FigureVerdict.ABOVE: Badge(
+        "Higher: the mix changes", "beats-chance", "Links that never change do not give so high a value."
+    ),
+    FigureVerdict.BELOW: Badge(
+        "Lower: the mix changes", "beats-chance", "Links that never change do not give so low a value."
+    ),
     FigureVerdict.UNUSUAL: Badge(
         "Unusual, not proven",
         "within-chance",
-        "Outside its range, but with this many checks chance does that somewhere.",
+        "Outside its range, but among this many figures one often strays by luck.",
     ),
-    FigureVerdict.ORDINARY: Badge(COULD_BE_CHANCE, "within-chance"),
+    FigureVerdict.NO_LINK: Badge(
+        "Unusual, but no link",
+        "within-chance",
+        "Outside its range, but no link beats chance, so it cannot show that links change.",
+    ),
+    FigureVerdict.ORDINARY: Badge(
+        "Within range", "within-chance", "Links that never change, or none at all, give as much."
+    ),
     FigureVerdict.NONE: Badge(
-        "No verdict", "description", "A shuffle also erases each series' own memory, which shapes any graph."
+        "No verdict",
+        "description",
+        "The reruns lose some of each series' own rhythm, which alone can put this outside its range.",
     ),
 }
 _WHOLE_SAMPLE = {
