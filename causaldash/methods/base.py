@@ -48,10 +48,24 @@ class Block:
     details: dict[str, NDArray[Any]] = field(default_factory=dict)
 
 
-def pair_positions(series_count: int) -> tuple[Ints, Ints]:
-    """The source and the target of every ordered pair, by source and then by target."""
+def pair_positions(series_count: int, into: int | None = None) -> tuple[Ints, Ints]:
+    """The source and the target of every ordered pair, or those ``into`` one; by source, then by target."""
     sources, targets = np.nonzero(~np.eye(series_count, dtype=bool))
-    return sources, targets
+    return (sources, targets) if into is None else (sources[targets == into], targets[targets == into])
+
+
+def pairs_into(series_count: int, target: int) -> Ints:
+    """The positions of the pairs that end in ``target``, by source."""
+    return np.flatnonzero(pair_positions(series_count)[1] == target)
+
+
+Tested = tuple[Floats, dict[str, NDArray[Any]]]
+"""P-values and further figures, each (windows, pairs)."""
+
+
+def columns_into(tested: Tested, series_count: int, target: int) -> Tested:
+    (p_values, details), pairs = tested, pairs_into(series_count, target)
+    return p_values[:, pairs], {name: figures[:, pairs] for name, figures in details.items()}
 
 
 def ordered_pairs(names: pd.Index) -> pd.MultiIndex:
@@ -171,6 +185,14 @@ class SignificanceTest(Method):
     def test_block(self, values: Floats, window: int, step: int) -> tuple[Floats, dict[str, NDArray[Any]]]:
         """The p-values and the details of ``measure_block``."""
 
+    def test_into(self, values: Floats, target: int, window: int, step: int) -> Tested:
+        """``test_block`` for the links into one target. Closing times call for this, once for each target."""
+        return columns_into(self.test_block(values, window, step), len(values), target)
+
+    def whole_sample_into(self, returns: pd.DataFrame, target: int) -> pd.DataFrame:
+        """The rows of ``whole_sample`` for the links into one target."""
+        return self.whole_sample(returns).iloc[pairs_into(returns.shape[1], target)]
+
     def shortest_window(self, series_count: int) -> int:
         shortest = self.shortest_testable_window(series_count)
         if not self.false_discovery:
@@ -180,7 +202,9 @@ class SignificanceTest(Method):
         return max(shortest, int(np.ceil(5 * special.chdtri(1, strictest))))
 
     def measure_block(self, values: Floats, window: int, step: int) -> Block:
-        p_values, details = self.test_block(values, window, step)
+        return self.judged(*self.test_block(values, window, step))
+
+    def judged(self, p_values: Floats, details: dict[str, NDArray[Any]]) -> Block:
         return Block(_symbols(self._passes(p_values, self.levels[0]), p_values), p_values, details)
 
     def settle(self, block: Block) -> Block:
@@ -194,9 +218,12 @@ class SignificanceTest(Method):
 
     def whole_sample(self, returns: pd.DataFrame) -> pd.DataFrame:
         values = np.array(returns.to_numpy(dtype=float).T, order="C")
-        p_values, details = self.test_block(values, len(returns), 1)
-        columns = {"p_value": p_values, **details}
-        return pd.DataFrame({name: rows[0] for name, rows in columns.items()}, ordered_pairs(returns.columns))
+        return one_window_table(self.test_block(values, len(returns), 1), ordered_pairs(returns.columns))
+
+
+def one_window_table(tested: Tested, pairs: pd.Index) -> pd.DataFrame:
+    columns = {"p_value": tested[0], **tested[1]}
+    return pd.DataFrame({name: rows[0] for name, rows in columns.items()}, pairs)
 
 
 def _symbols(on: Flags, p_values: Floats) -> Codes:

@@ -11,12 +11,12 @@ from causaldash.prices.tables import as_numbers
 _LONGEST_SECONDS = 180
 
 
-def still_pairs(values: Floats, window: int, step: int) -> Flags:
+def still_pairs(values: Floats, window: int, step: int, into: int | None = None) -> Flags:
     """(windows, pairs): whether either series keeps one value throughout the window."""
     moves = np.zeros(values.shape, np.int64)
     np.cumsum(values[:, 1:] != values[:, :-1], axis=1, out=moves[:, 1:])
     still = moves[:, window - 1 :: step] == moves[:, : values.shape[1] - window + 1 : step]
-    sources, targets = pair_positions(len(values))
+    sources, targets = pair_positions(len(values), into)
     return (still[sources] | still[targets]).T
 
 

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 from causaldash.core.arrays import Codes, Flags, Floats, Ints
 from causaldash.core.errors import InputError
-from causaldash.methods.base import Block, Method, ordered_pairs
+from causaldash.methods.as_of import measure_as_seen
+from causaldash.methods.base import Block, Method, SignificanceTest, ordered_pairs
 from causaldash.methods.limits import check_size, check_window, workload
+from causaldash.prices.clock import Clock
 from causaldash.prices.tables import as_numbers
 from causaldash.runtime.execution import run_tasks, worker_count
 
@@ -75,7 +77,13 @@ def links_on(method: Method, codes: Codes) -> Flags:
     return np.array([symbol.level > 0 for symbol in method.alphabet])[codes]
 
 
-def measure(returns: pd.DataFrame, method: Method, window: int | None = None, step: int = 1) -> Measurement:
+def measure(
+    returns: pd.DataFrame,
+    method: Method,
+    window: int | None = None,
+    step: int = 1,
+    clock: Clock | None = None,
+) -> Measurement:
     """Run a method on every window, with no transform and no network.
 
     Args:
@@ -83,6 +91,7 @@ def measure(returns: pd.DataFrame, method: Method, window: int | None = None, st
         method: How links are judged.
         window: Values in each test. By default the method's own.
         step: Values from one window to the next.
+        clock: When these returns' prices were struck, as in ``result.prepared.clock``. By default unknown.
 
     Returns:
         Its ``p_values`` and ``symbols`` are window end × (source, target).
@@ -93,20 +102,30 @@ def measure(returns: pd.DataFrame, method: Method, window: int | None = None, st
     check_size(method, window, step, *values.shape)
     method.check(returns)
     dates = returns.index[window - 1 :: step]
-    block = measure_values(values, method, window, step)
+    block = measure_values(values, method, window, step, clock)
     return Measurement(method, window, step, dates, ordered_pairs(returns.columns), block)
 
 
-def measure_values(values: Floats, method: Method, window: int, step: int) -> Block:
-    """``measure`` for checked ``values`` (series, time), spread over the workers in runs of windows."""
+def measure_values(
+    values: Floats, method: Method, window: int, step: int, clock: Clock | None = None
+) -> Block:
+    """``measure`` for checked ``values`` (series, time), spread over the workers in runs of windows.
+
+    A ``clock`` is that of these very values.
+    """
     windows, cells, seconds = workload(method, window, step, *values.shape)
     rounds = np.ceil(max(seconds / _SECONDS_PER_TASK, cells / _CELLS_PER_TASK) / worker_count())
     edges = np.linspace(
         0, windows, min(int(rounds) * worker_count(), -(-windows // _FEWEST_WINDOWS)) + 1
     ).astype(int)
     runs = list(itertools.pairwise(edges))
-    pieces = [values[:, first * step : (stop - 1) * step + window] for first, stop in runs]
-    blocks = run_tasks(partial(_measure_piece, method, window, step), pieces, "Testing windows")
+    spans = [(first * step, (stop - 1) * step + window) for first, stop in runs]
+    # A method that is no test says only what moves together, so it has no lead to be wrong about.
+    if clock and clock.quotes and isinstance(method, SignificanceTest):
+        blocks = run_tasks(partial(_measure_span, method, clock, window, step), spans, "Testing windows")
+    else:
+        pieces = [values[:, first:stop] for first, stop in spans]
+        blocks = run_tasks(partial(_measure_piece, method, window, step), pieces, "Testing windows")
     if len(runs) == 1:
         return method.settle(next(blocks))
     joined: dict[str, NDArray[Any]] = {}
@@ -123,6 +142,12 @@ def measure_values(values: Floats, method: Method, window: int, step: int) -> Bl
 def _measure_piece(method: Method, window: int, step: int, values: Floats) -> Block:
     # A fresh copy has one array type whatever it came from, so each kernel compiles once.
     return method.measure_block(np.array(values, order="C"), window, step)
+
+
+def _measure_span(
+    test: SignificanceTest, clock: Clock, window: int, step: int, span: tuple[int, int]
+) -> Block:
+    return measure_as_seen(test, clock.between(*span), window, step)
 
 
 def _finite_values(returns: pd.DataFrame) -> Floats:

@@ -89,24 +89,27 @@ class _Answer(NamedTuple):
     source_weight: float = np.nan
 
 
-def search_pairs(returns: pd.DataFrame, grid: Grid) -> pd.DataFrame:
-    """For each pair: the test, the mean squared errors on the test block, and the chosen parameters.
+def search_pairs(returns: pd.DataFrame, grid: Grid, into: int | None = None) -> pd.DataFrame:
+    """For each pair, or each ``into`` one series: the test, its errors and the chosen parameters.
 
     A ``source_weight`` of 0 means that the source did not help on the validation block. A series that does
     not move before the test block gives NaN.
     """
     values = whole_values(returns, _TITLE, _SHORTEST)[:, -HISTORY:]
     series_count, length = values.shape
-    pairs = list(itertools.permutations(range(series_count), 2))
+    targets = range(series_count) if into is None else [into]
+    pairs = [(source, target) for source in range(series_count) for target in targets if source != target]
     searches = len(pairs) * (len(grid.sources) * len(grid.weights) + 1) + series_count * (
         len(grid.targets) + 1
     )
     each = 6e-10 * length + 2e-7 * max(grid.neighbours)
     refuse_long_job(_TITLE, searches * grid.forecasts(length) * each)
-    own = list(run_tasks(partial(_best_own, grid), list(values), "Forecasting each series"))
+    alone = run_tasks(partial(_best_own, grid), list(values[targets]), "Forecasting each series")
+    own = dict(zip(targets, alone, strict=True))
     cases = [(values[source], values[target], own[target]) for source, target in pairs]
     answers = run_tasks(partial(_answer, grid), cases, "Forecasting from pairs")
-    return pd.DataFrame(list(answers), ordered_pairs(returns.columns), dtype=float)
+    index = ordered_pairs(returns.columns)
+    return pd.DataFrame(list(answers), index[np.isin(index.codes[1], targets)], dtype=float)
 
 
 def errors_by_coupling(couplings: Sequence[float]) -> pd.DataFrame:

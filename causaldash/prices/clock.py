@@ -117,8 +117,7 @@ class Clock:
             began = quotes.struck[target, own] if self.averaged[target] else own
             usable = self._usable(quotes, target, began)
             for source in np.flatnonzero(self.known[:, target]):
-                held = rows - np.interp(usable[source], quotes.bounds[source], rows)
-                offset[source, target] = round(float(np.median(held)))
+                offset[source, target] = np.median(rows - self._nearest_bounds[source, usable[source]])
         return offset
 
     def seen_by(self, target: int) -> Floats:
@@ -130,19 +129,56 @@ class Clock:
         if (quotes := self.quotes) is None:
             return self.returns
         usable = self._usable(quotes, target, quotes.struck[target, quotes.bounds[target]])
-        seen = self.returns
-        for source in np.flatnonzero((usable != quotes.bounds).any(axis=1)):
-            levels = quotes.levels[source, usable[source]]
-            held = levels != quotes.levels[source, quotes.bounds[source]]
-            transform = quotes.transforms[source]
-            altered = held[1:] if transform == "none" else held[1:] | held[:-1]
-            changes = change_between(levels[:-1], levels[1:], transform)
-            if self.rows is not None:
-                altered, changes = altered[self.rows], changes[self.rows]
-            if seen is self.returns:
-                seen = seen.copy()
-            seen[source, altered] = changes[altered]
+        held = usable != quotes.bounds
+        held = held[:, 1:] | held[:, :-1]
+        sources, rows = np.nonzero(held if self.rows is None else held[:, self.rows])
+        starts = rows if self.rows is None else self.rows[rows]
+        before, after, own_before, own_after = (
+            quotes.levels[sources, places[sources, bound]]
+            for places in (usable, quotes.bounds)
+            for bound in (starts, starts + 1)
+        )
+        altered = (before != own_before) | (after != own_after)
+        if not altered.any():
+            return self.returns
+        seen = self.returns.copy()
+        for transform in set(quotes.transforms):
+            alike = altered & np.equal(quotes.transforms, transform)[sources]
+            seen[sources[alike], rows[alike]] = change_between(before[alike], after[alike], transform)
         return seen
+
+    def between(self, first: int, stop: int) -> Self:
+        """The clock of ``returns[:, first:stop]``."""
+        returns, quotes, rows = self.returns[:, first:stop], self.quotes, self.rows
+        if rows is not None:
+            rows = rows[first:stop]
+            first, stop, rows = rows[0], rows[-1] + 1, rows - rows[0]
+        quotes = quotes and replace(quotes, bounds=quotes.bounds[:, first : stop + 1])
+        return replace(self, returns=returns, quotes=quotes, rows=rows)
+
+    def of_surrogate(self, returns: Floats) -> Self:
+        """The same strike times for made-up ``returns``, which have no prices between their rows."""
+        if (quotes := self.quotes) is None:
+            return replace(self, returns=returns)
+        levels = np.zeros(quotes.bounds.shape)
+        levels[:, 1:][:, slice(None) if self.rows is None else self.rows] = returns
+        changes = np.not_equal(quotes.transforms, "none")
+        levels[~changes, 0] = returns[~changes, 0]
+        levels[changes] = levels[changes].cumsum(axis=1)
+        quotes = replace(
+            quotes,
+            levels=np.take_along_axis(levels, self._nearest_bounds, axis=1),
+            transforms=tuple("none" if one == "none" else "difference" for one in quotes.transforms),
+        )
+        return replace(self, returns=returns, quotes=quotes)
+
+    @cached_property
+    def _nearest_bounds(self) -> Ints:
+        """(series, places): which of its bounds each place is nearest to."""
+        assert self.quotes
+        places, numbers = np.arange(self.quotes.levels.shape[1]), np.arange(self.quotes.bounds.shape[1])
+        nearest = [np.interp(places, bounds, numbers) for bounds in self.quotes.bounds]
+        return np.floor(np.add(nearest, 0.5)).astype(np.int64)
 
     def on_rows(self, kept: Flags) -> Self:
         """The clock of ``returns[kept]``, for a mask over their rows."""

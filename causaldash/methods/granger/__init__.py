@@ -1,14 +1,14 @@
 """Granger causality: does the source's past improve a linear forecast of the target?"""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 from pydantic import Field
 from scipy import special
 
-from causaldash.core.arrays import Floats
-from causaldash.methods.base import SignificanceTest
+from causaldash.core.arrays import Floats, Ints
+from causaldash.methods.base import SignificanceTest, Tested, one_window_table, ordered_pairs, pairs_into
 from causaldash.methods.chi_square import chi_square_tails
 from causaldash.methods.granger.kernel import Design, granger_statistics
 
@@ -71,7 +71,17 @@ class Granger(SignificanceTest):
         columns = (tested + self.extra_lags) * (series_count if self.conditional else 2)
         return 6e-8 * (1 if self.test == "robust" else 4) + 1e-10 * window * columns * (columns + 4)
 
-    def test_block(self, values: Floats, window: int, step: int) -> tuple[Floats, dict[str, NDArray[Any]]]:
+    def test_block(self, values: Floats, window: int, step: int) -> Tested:
+        return self._test(values, np.arange(len(values)), window, step)
+
+    def test_into(self, values: Floats, target: int, window: int, step: int) -> Tested:
+        return self._test(values, np.array([target]), window, step)
+
+    def whole_sample_into(self, returns: pd.DataFrame, target: int) -> pd.DataFrame:
+        tested = self.test_into(np.array(returns.to_numpy(dtype=float).T, order="C"), target, len(returns), 1)
+        return one_window_table(tested, ordered_pairs(returns.columns)[pairs_into(returns.shape[1], target)])
+
+    def _test(self, values: Floats, targets: Ints, window: int, step: int) -> Tested:
         design = Design(
             window=int(window),
             longest_lag=self._longest_lag,
@@ -81,7 +91,7 @@ class Granger(SignificanceTest):
             conditional=self.conditional,
             robust=self.test == "robust",
         )
-        statistics, lags, degrees = granger_statistics(values, int(step), design)
+        statistics, lags, degrees = granger_statistics(values, targets, int(step), design)
         if design.robust:
             p_values = chi_square_tails(statistics, lags)
         else:

@@ -45,8 +45,13 @@ class _Batch(NamedTuple):
 
 
 @kernel
-def granger_statistics(values: Floats, step: int, design: Design) -> tuple[Floats, NDArray[np.uint8], Ints]:
-    """The statistic, the number of tested lags and F's denominator degrees, each (windows, pairs)."""
+def granger_statistics(
+    values: Floats, targets: Ints, step: int, design: Design
+) -> tuple[Floats, NDArray[np.uint8], Ints]:
+    """The statistic, the number of tested lags and F's denominator degrees, each (windows, pairs).
+
+    ``targets`` is every series in order, or one, whose pairs then run by source.
+    """
     count, length = values.shape
     windows = (length - design.window) // step + 1
     reach = design.longest_lag + design.extra_lags
@@ -57,10 +62,10 @@ def granger_statistics(values: Floats, step: int, design: Design) -> tuple[Float
     sums, floors, squares = np.empty(lanes), np.empty(lanes), np.empty(lanes)
     starts = (np.arange(windows) * step + reach).astype(np.uint64)
 
-    shape = (windows, count * (count - 1))
+    shape = (windows, len(targets) * (count - 1))
     statistics, lags, degrees = np.empty(shape), np.empty(shape, np.uint8), np.empty(shape, np.int64)
     orders = np.full(windows, design.longest_lag)
-    for target in range(count):
+    for target in targets:
         if design.choose_own_lag:
             for first in range(0, windows, lanes):
                 batch = _Batch(vectors, starts[first : first + lanes], sums, floors, squares)
@@ -111,7 +116,9 @@ def _test_sources(
             unexplained = batch.squares > 0
         if design.choose_source_lag:
             chosen = _best_order(batch, given_end, values[source], design.longest_lag)
-        pair = source * (count - 1) + target - (target > source)
+        pair = source - (source > target)
+        if statistics.shape[1] >= count:
+            pair = source * (count - 1) + target - (target > source)
         for tested in range(chosen.min(), chosen.max() + 1):
             restricted_end = _append_lags(batch, given_end, values[source], tested + 1, tested + extra)
             if extra:

@@ -105,3 +105,6 @@ class Predictability(SignificanceTest):
     def whole_sample(self, returns: pd.DataFrame) -> pd.DataFrame:
         """Forecasts of the last days, with parameters chosen on earlier ones: see ``search_pairs``."""
         return search_pairs(returns, GRIDS[self.search])
+
+    def whole_sample_into(self, returns: pd.DataFrame, target: int) -> pd.DataFrame:
+        return search_pairs(returns, GRIDS[self.search], target)
