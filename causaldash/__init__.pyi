@@ -1,10 +1,12 @@
 from .core.errors import InputError as InputError
 from .evidence.chance import chance as chance
+from .evidence.leads import leads as leads
 from .methods.entropy import TransferEntropy as TransferEntropy
 from .methods.granger import Granger as Granger
 from .methods.measurement import measure as measure
 from .methods.pattern import PatternCausality as PatternCausality
 from .methods.predictability import Predictability as Predictability
+from .models.leads import Leads as Leads
 from .network.focus import Focus as Focus
 from .network.thresholds import Thresholds as Thresholds
 from .pipeline.analysis import analyze as analyze

@@ -13,13 +13,13 @@ from causaldash.dashboard.changes import apply_change
 from causaldash.dashboard.data_changes import with_current_names
 from causaldash.dashboard.datasets import BACK_TO_EXAMPLE
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
-from causaldash.dashboard.tasks import CHANCE, QUICK_SECONDS, RESULT, AnalysisJob, Lane, Task, Value
+from causaldash.dashboard.tasks import CHANCE, LEADS, QUICK_SECONDS, RESULT, AnalysisJob, Lane, Task, Value
 from causaldash.dashboard.work import Work
 from causaldash.evidence.chance import ChanceCheck
+from causaldash.models.leads import Leads
 from causaldash.pipeline.result import Result
 from causaldash.pipeline.settings import Settings
 from causaldash.runtime.cache import shared_cache
-from causaldash.runtime.limits import UNASKED_SECONDS
 from causaldash.views.figures.links import busiest_pair
 
 _log = logging.getLogger(__name__)
@@ -146,9 +146,23 @@ class Page:
         return self.work.lit.windows if self.work.lit else None
 
     @cached_property
+    def leading(self) -> Leads | Pending | None:
+        """The leads of the result on show; None under a method that they do not judge."""
+        if not self.shown or not self.work.state.settings.judged_by_leads:
+            return None
+        return shared_cache().get(LEADS.key(self.work)) if self.outdated else self.need(LEADS)
+
+    @property
+    def leads(self) -> Leads | None:
+        return self.leading if isinstance(self.leading, Leads) else None
+
+    @cached_property
     def checking(self) -> ChanceCheck | Pending | None:
         """None while the result is outdated: a verdict never outlives its settings."""
-        return None if self.outdated else self.need(CHANCE)
+        if self.outdated:
+            return None
+        # The check builds on the leads.
+        return self.leading if isinstance(self.leading, Pending) else self.need(CHANCE)
 
     @property
     def check(self) -> ChanceCheck | None:
@@ -156,7 +170,7 @@ class Page:
 
     @cached_property
     def pair(self) -> tuple[str, str]:
-        """The pair in detail: the user's choice, or the one whose link is on most."""
+        """The pair in detail: the user's choice, or the surest link."""
         outcome = self.outcome
         names = (
             self.values["preparation"]["series"]
@@ -167,7 +181,7 @@ class Page:
             return self.view.pair
         if self.view.tab == "data" and not isinstance(outcome, Result):
             return names[0], names[1]
-        return busiest_pair(self.result)
+        return busiest_pair(self.result, self.leads)
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -210,7 +224,7 @@ class Page:
         seconds = task.seconds(work)
         if seconds < QUICK_SECONDS:
             return task.run(work)
-        unasked = seconds < UNASKED_SECONDS or key in self.request.approved
+        unasked = seconds < task.longest_unasked or key in self.request.approved
         return self._want(task.name, work, task.lane, Pending(task.name, key, seconds, unasked))
 
     def _want(self, name: str, work: Work, lane: Lane, pending: Pending) -> Pending:

@@ -3,14 +3,17 @@
 Declare a ``Task`` at the top level of the panel's module that needs it. Those here serve the whole page.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar, get_args
 
 from causaldash.dashboard.work import Work
 from causaldash.evidence.chance import chance, chance_seconds
+from causaldash.models.leads import leads_seconds
 from causaldash.pipeline.result import Result
 from causaldash.runtime.cache import in_family, shared_cache
+from causaldash.runtime.limits import UNASKED_SECONDS
 
 Lane = Literal["result", "chance", "extra", "export"]
 """A page runs one job in each lane; a new one replaces the old."""
@@ -50,6 +53,8 @@ class Task(Job, Generic[Value]):
     compute: Callable[[Work], Value]
     """Must not return None, which reads as a miss in the cache."""
     lane: Lane = "extra"
+    longest_unasked: float = UNASKED_SECONDS
+    """Longer work waits for a click."""
 
     def key(self, work: Work) -> str:
         return in_family(work.dataset.key, self.name, self.inputs(work))
@@ -73,6 +78,14 @@ class AnalysisJob(Job):
 
 
 RESULT = AnalysisJob("result", lambda work: work, "result")
+LEADS = Task(
+    "Looking for leads",
+    lambda work: work.analysis.leads_key,
+    lambda work: leads_seconds(work.analysis.prepared, work.state.settings.lead_options),
+    lambda work: work.analysis.leads(),
+    "chance",
+    longest_unasked=math.inf,
+)
 CHANCE = Task(
     "Checking against chance",
     lambda work: (work.analysis.result_key, work.state.settings.chance, work.state.settings.smoothing),

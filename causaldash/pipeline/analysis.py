@@ -13,6 +13,7 @@ from causaldash.core.arrays import Codes, Ints
 from causaldash.methods.base import Method
 from causaldash.methods.limits import check_size, check_window, workload
 from causaldash.methods.measurement import Measurement, links_on, measure
+from causaldash.models.leads import Leads, find_leads
 from causaldash.network.focus import Focus
 from causaldash.network.structure import Structure
 from causaldash.network.thresholds import Thresholds
@@ -140,6 +141,13 @@ class Analysis:
         return self._stage(self.prepared_key, lambda: prepare(self.prices, self.settings.preparation))
 
     @cached_property
+    def leads_key(self) -> str:
+        return _after(self.prepared_key, self.settings.lead_options)
+
+    def leads(self) -> Leads:
+        return self._stage(self.leads_key, lambda: find_leads(self.prepared, self.settings.lead_options))
+
+    @cached_property
     def measurement(self) -> Measurement:
         settings = self.settings
         return self._stage(
@@ -154,7 +162,9 @@ class Analysis:
             self.network_key, lambda: focused_network(measurement.codes, measurement.pairs, self.settings)
         )
         structure = (_kept_structure if self._cache else Structure)(network, self.settings.thresholds)
-        return Result(self.settings, self.prepared, measurement, chosen, structure)
+        return Result(
+            self.settings, self.prepared, measurement, chosen, structure, self.leads if self._cache else None
+        )
 
     def seconds_left(self) -> float:
         """Roughly how long ``result`` will take. Settings that cannot run raise at once."""

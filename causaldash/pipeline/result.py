@@ -1,5 +1,6 @@
 """A finished analysis, as tables."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from causaldash.core.arrays import Floats, Ints
 from causaldash.core.ranking import largest
 from causaldash.methods.base import Symbol
 from causaldash.methods.measurement import Measurement
+from causaldash.models.leads import Leads, find_leads
 from causaldash.network.groups import Groups
 from causaldash.network.noise import diameters
 from causaldash.network.structure import Structure
@@ -44,6 +46,16 @@ class Result:
     measurement: Measurement
     focus: Ints
     structure: Structure
+    cached_leads: Callable[[], Leads] | None = None
+
+    @cached_property
+    def leads(self) -> Leads:
+        """As ``causaldash.leads`` gives them by default."""
+        return (
+            self.cached_leads()
+            if self.cached_leads
+            else find_leads(self.prepared, self.settings.lead_options)
+        )
 
     @property
     def network(self) -> Network:

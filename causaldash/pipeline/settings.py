@@ -11,6 +11,7 @@ from causaldash.core.options import Options
 from causaldash.methods import method_named
 from causaldash.methods.base import Method
 from causaldash.methods.granger import Granger
+from causaldash.models.leads.search import USUAL_DELAYS, LeadOptions
 from causaldash.network.focus import Focus
 from causaldash.network.thresholds import Thresholds
 from causaldash.pipeline.chance_options import ChanceOptions
@@ -96,6 +97,19 @@ class Settings(Options):
     @property
     def window_length(self) -> int:
         return self.window or self.method.default_window
+
+    @property
+    def judged_by_leads(self) -> bool:
+        """Whether the leads are the verdict on links. They ask Granger's question, of all dates at once."""
+        return isinstance(self.method, Granger)
+
+    @property
+    def lead_options(self) -> LeadOptions:
+        granger = self.method if isinstance(self.method, Granger) else Granger()
+        longest = max(USUAL_DELAYS, granger.lag if isinstance(granger.lag, int) else 0)
+        return LeadOptions(
+            granger.conditional, longest, min(max(self.chance.draws, 199), 999), self.chance.seed
+        )
 
     def to_json(self) -> str:
         """Every value is written out, so that a later change of defaults cannot change the result."""

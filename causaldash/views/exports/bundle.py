@@ -10,6 +10,7 @@ import pandas as pd
 from causaldash.core.errors import InputError
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.evidence.verdicts import judge_whole_sample
+from causaldash.models.leads import Leads
 from causaldash.pipeline.result import Result
 from causaldash.pipeline.settings import Settings
 from causaldash.views.graph.colouring import Colouring
@@ -37,6 +38,10 @@ class Bundle:
         settings = self.result.settings.changed({"source": {"upload": None}})
         # In Python, ``chance`` can be given other options than the settings hold.
         return settings.changed({"chance": self.check.options.model_dump()}) if self.check else settings
+
+    @property
+    def leads(self) -> Leads | None:
+        return self.result.leads if self.result.settings.judged_by_leads else None
 
     @cached_property
     def placement(self) -> Placement:

@@ -9,6 +9,7 @@ from causaldash.core.arrays import Flags
 from causaldash.core.ranking import largest
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.methods.base import SignificanceTest
+from causaldash.models.leads import Leads
 from causaldash.models.verdict import Verdict
 from causaldash.network.tendencies import trailing_mean
 from causaldash.pipeline.result import Result
@@ -43,7 +44,10 @@ _FAINTEST = 0.3
 _KIND_COLOURS = {"link": ACCENT, "with": BLUE, "against": RED, "none": GREY}
 
 
-def busiest_pair(result: Result) -> Pair:
+def busiest_pair(result: Result, leads: Leads | None = None) -> Pair:
+    """The surest lead or, failing that, the link that is on most."""
+    if leads and len(leads.spells):
+        return leads.spells["source"].iloc[0], leads.spells["target"].iloc[0]
     source, target = result.measurement.pairs[int(result.measurement.windows_on.argmax())]
     return str(source), str(target)
 

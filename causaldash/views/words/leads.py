@@ -1,0 +1,234 @@
+"""The leads in sentences. Nothing here depends on the window."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from causaldash.core.phrases import listed
+from causaldash.models.leads import Leads
+from causaldash.models.verdict import Verdict
+from causaldash.prices.preparation import Prepared
+from causaldash.views.words.terms import Pair, link_name, spell_number
+from causaldash.views.words.units import SizeUnits, how_soon, in_words, rough_date, step_name
+from causaldash.views.words.verdicts import Finding, closing_time_question
+
+MOVING_TOGETHER = 0.3
+_MOST_TARGETS = 3
+_FRACTIONS = {10: "a tenth", 5: "a fifth", 4: "a quarter", 3: "a third", 2: "half"}
+
+
+class LeadWords:
+    def __init__(self, found: Leads, prepared: Prepared, conditional: bool) -> None:
+        self.found, self.prepared, self.conditional = found, prepared, conditional
+        self.step = step_name(found.dates)
+
+    def findings(self) -> list[Finding]:
+        """The most important first."""
+        leads, undecided = (self._links(verdict) for verdict in (Verdict.LEAD, Verdict.LEAD_OR_CLOCK))
+        said = list(self._leads(leads))
+        if undecided:
+            said.append(self._undecided(undecided))
+        if not said:
+            said.append(Finding(self._no_lead(), "within-chance"))
+        said += self._clock()
+        if leads and (eras := self._eras(leads)):
+            said.append(Finding(eras, "description"))
+        if not leads and (together := self._same_day()):
+            said.append(Finding(together, "description"))
+        return said
+
+    def _links(self, verdict: Verdict) -> list[Pair]:
+        spells = self.found.spells
+        return list(
+            dict.fromkeys(
+                spells.loc[spells["verdict"] == verdict, ["source", "target"]].itertuples(
+                    index=False, name=None
+                )
+            )
+        )
+
+    def _leads(self, leads: list[Pair]) -> Iterator[Finding]:
+        """One finding for each target, led by its surest link."""
+        sources: dict[str, list[str]] = {}
+        for source, target in leads:
+            sources.setdefault(target, []).append(source)
+        named = list(sources)[: _MOST_TARGETS if len(sources) <= _MOST_TARGETS else _MOST_TARGETS - 1]
+        for target in named:
+            first, *others = sources[target]
+            sentences = [
+                self.history((first, target)),
+                self._also(first, others, target),
+                self._doubt((first, target)),
+            ]
+            yield Finding(" ".join(filter(None, sentences)), "beats-chance")
+        if rest := [link_name(pair) for pair in leads if pair[1] not in named]:
+            yield Finding(
+                f"{in_words(len(rest)).capitalize()} more leads beat chance: {listed(rest, 3)}.",
+                "beats-chance",
+            )
+
+    def history(self, pair: Pair) -> str:
+        """The link's clearest spell, what has become of it, and any further delay."""
+        pieces = self.found.pieces
+        pieces = pieces[(pieces["source"] == pair[0]) & (pieces["target"] == pair[1])]
+        by_delay = [list(rows.itertuples()) for _, rows in pieces.groupby("delay", sort=False)]
+        units, main, latest = SizeUnits.of(self.prepared, *pair), _clearest(by_delay[0]), by_delay[0][-1]
+        move = (
+            units.move.replace("a ", "an unforeseen ", 1) if pair[0] in self.found.surprises else units.move
+        )
+        verb = "has been" if main.began and not main.ended else "was"
+        claim = (
+            f"{move} in {pair[0]} {verb} followed {how_soon(main.delay, self.step)} by "
+            f"{_amount(units, main)} in {pair[1]} ({units.range(*np.sign(main.size) * np.array([main.low, main.high]))})"
+        )
+        if len(by_delay[0]) == 1:
+            sentences = [f"{claim[0].upper()}{claim[1:]}, with no sign that this changed."]
+        elif main is latest:
+            before = by_delay[0][-2]
+            opening = "Before that" if len(by_delay[0]) == 2 else "Just before"
+            sentences = [f"{self.when(main)}, {claim}.", f"{opening} it was {_beside(units, before, main)}."]
+        else:
+            since = "then" if by_delay[0][-2] is main else f"about {self._end(latest, 'from')}"
+            sentences = [
+                f"{self.when(main)}, {claim}.",
+                f"Since {since} it has been {_beside(units, latest, main)}.",
+            ]
+        for further in map(_clearest, by_delay[1:2]):
+            when = f"{self.when(further)}, another" if further.began or further.ended else "Another"
+            sentences.append(
+                f"{when} {_amount(units, further)} followed {how_soon(further.delay, self.step)}."
+            )
+        return " ".join(sentences)
+
+    def when(self, piece: Any) -> str:
+        if not piece.ended:
+            return f"Since about {self._end(piece, 'from')}" if piece.began else "Throughout"
+        last = self._end(piece, "to")
+        if not piece.began:
+            return f"From {rough_date(piece.from_date, piece.to_latest - piece.to_earliest)} to about {last}"
+        first = self._end(piece, "from")
+        return f"Around {first}" if first == last else f"From about {first} to {last}"
+
+    def _end(self, piece: Any, side: str) -> str:
+        earliest, date, latest = (getattr(piece, f"{side}_{end}") for end in ("earliest", "date", "latest"))
+        # Even a sharp change is not worth dating to a small part of its spell.
+        return rough_date(date, max(latest - earliest, (piece.to_date - piece.from_date) / 10))
+
+    def _also(self, first: str, others: list[str], target: str) -> str:
+        if not others:
+            return ""
+        said = f"{listed(others, 3)} led {target} too"
+        alike = [abs(self.found.links["correlation"][first, other]) > MOVING_TOGETHER for other in others]
+        if self.conditional or not any(alike):
+            return f"{said}."
+        return f"{said}, perhaps only by moving with {first}."
+
+    def _doubt(self, pair: Pair) -> str:
+        if self.found.links["doubt"][pair] != "quote noise":
+            return ""
+        return f"{pair[1]} tends to undo its own moves, so this may be only noise in its quotes."
+
+    def _undecided(self, links: list[Pair]) -> Finding:
+        spell = _clearest(
+            [row for row in self.found.spells.itertuples() if (row.source, row.target) == links[0]]
+        )
+        (source, target), units = links[0], SizeUnits.of(self.prepared, *links[0])
+        when = f"{self.when(spell)}, {units.move}" if spell.began or spell.ended else units.move.capitalize()
+        return closing_time_question(
+            f"{when} in {source} was followed {how_soon(spell.delay, self.step)} by {_amount(units, spell)} in {target}.",
+            links,
+        )
+
+    def _clock(self) -> Iterator[Finding]:
+        doubts, overlaps = self.found.links["doubt"], list(self.found.overlaps.itertuples())
+        copies = [row for row in overlaps if doubts[row.source, row.target] == "copy"]
+        for copy in copies[:1]:
+            text = (
+                f"{copy.target} repeats {copy.source} {how_soon(copy.delay, self.step)}: a copy, not a lead."
+            )
+            yield Finding(f"{text} Check its dates, or leave it out.", "description")
+        gaps: list[Any] = [row for row in overlaps if row not in copies]
+        for gap in gaps[:1]:
+            units = SizeUnits.of(self.prepared, gap.source, gap.target)
+            widest = max(abs(gap.same_day), abs(gap.later))
+            same_day, later = (
+                units.number(size, widest) + units.suffix for size in (gap.same_day, gap.later)
+            )
+            text = (
+                f"Of {units.move} in {gap.source}, {gap.target} took {same_day} the same {self.step} and {later} "
+                f"{how_soon(gap.delay, self.step)}, which the closing gap explains."
+            )
+            others = [link_name((row.source, row.target)) for row in gaps[1:]]
+            yield Finding(f"{text} It also explains {listed(others, 2)}." if others else text, "description")
+
+    def _eras(self, leads: list[Pair]) -> str:
+        eras: list[Any] = list(self.found.eras.itertuples())
+        if len(leads) == 1 or len(eras) == 1:  # The findings have said all there is.
+            return ""
+        span = (self.found.dates[-1] - self.found.dates[0]) / 4
+        changes = list(dict.fromkeys(rough_date(era.from_date, span) for era in eras[1:]))
+        now = [pair for pair in eras[-1].links if pair in leads]
+        holding = f"Holding now: {listed(map(link_name, now), 3)}." if now else "None holds now."
+        return f"The leads changed around {listed(changes, 7)}. {holding}"
+
+    def _no_lead(self) -> str:
+        links, found = self.found.links, self.found
+        if links["p"].isna().all():
+            return "No pair could be tested for a lead: there are too few values, or the series hardly move."
+        beyond = "Beyond the clock, there" if len(found.overlaps) else "There"
+        within = (
+            f"one {self.step}"
+            if found.longest_delay == 1
+            else f"up to {in_words(found.longest_delay)} {self.step}s"
+        )
+        said = f"{beyond} is no evidence that one series leads another, by {within}."
+        limits = links.loc[links["doubt"] != "copy", "ruled_out"].dropna()
+        if limits.empty:
+            return said
+        units, spreads = (
+            {SizeUnits.of(self.prepared, *pair) for pair in limits.index[:500]},
+            self.prepared.returns.std(),
+        )
+        if len(units) == 1 and spreads.max() < 2.5 * spreads.min():
+            (unit,) = units
+            return f"{said} A steady lead of over {unit.amount(limits.max())} for {unit.move} is ruled out."
+        source, target = (spreads[limits.index.get_level_values(side)].to_numpy() for side in (0, 1))
+        return f"{said} A steady lead that passes on over {(limits * source / target).max():.0%} of a typical move is ruled out."
+
+    def _same_day(self) -> str:
+        correlations = self.found.links["correlation"].dropna()
+        if correlations.empty:
+            return ""
+        pair: Any = correlations.abs().idxmax()
+        closest, usual, many = (
+            spell_number(correlations[pair], ".2f"),
+            correlations.abs().median(),
+            len(correlations) > 2,
+        )
+        if abs(correlations[pair]) < MOVING_TOGETHER:
+            return f"They hardly move together the same {self.step} either: the {'largest ' if many else ''}correlation is {closest}."
+        way = "together" if correlations[pair] > 0 else "against each other"
+        said = f"{pair[0]} and {pair[1]} do move {way} the same {self.step}, with a correlation of {closest}"
+        return f"{said}; for the typical pair it is {usual:.2f}." if many else f"{said}."
+
+
+def _clearest(pieces: list[Any]) -> Any:
+    return max(pieces, key=lambda piece: abs(piece.size) / (piece.high - piece.low or 1e-300))
+
+
+def _amount(units: SizeUnits, piece: Any) -> str:
+    return units.amount(abs(piece.size)) + (" the other way" if piece.size < 0 else "")
+
+
+def _beside(units: SizeUnits, piece: Any, main: Any) -> str:
+    """One piece's size, as a part of the main one's if its whole range allows that."""
+    reach = max(abs(piece.low), abs(piece.high))
+    for parts, words in _FRACTIONS.items():
+        if reach * parts < abs(main.size):
+            return f"under {words} of that"
+    if not piece.active:
+        return f"too small to tell from nothing ({units.range(piece.low, piece.high)})"
+    return (
+        f"{_amount(units, piece)} ({units.range(*np.sign(piece.size) * np.array([piece.low, piece.high]))})"
+    )
