@@ -46,9 +46,10 @@ def follow_up(candidate: Candidate) -> Lead:
         return Lead(Verdict.CLOCK, {first + held_back: []}, "copy")
     pieces = _pieces_by_delay(candidate, view, row, first)
     noisy = first == 1 and _is_quote_noise(view.target, view.others[row], earlier, pieces[first])
+    places = np.concatenate([[0], search.rows(target, everyone)[1:], [search.returns.shape[1]]])
     return Lead(
-        _verdict(candidate, View(view.target, view.past, view.others[[row]])),
-        {delay + held_back: found for delay, found in pieces.items()},
+        _verdict(candidate),
+        {delay + held_back: [piece.on_rows(places) for piece in found] for delay, found in pieces.items()},
         "quote noise" if noisy else "",
     )
 
@@ -56,14 +57,14 @@ def follow_up(candidate: Candidate) -> Lead:
 def overlapping_sources(job: tuple[Search, int, list[int], float]) -> list[int]:
     """Those of a target's sources that pass only if closing times are ignored, and by what then overlaps."""
     search, target, sources, bar = job
-    ruled, plain = search.view(target, sources), search.view(target, sources, ruled=False)
+    plain = search.view(target, sources, ruled=False)
     found = []
     for offset in np.unique(search.clock.offset[sources, target]):
         rows = np.flatnonzero(search.clock.offset[sources, target] == offset).tolist()
         rows = _passing(plain, rows, max(1, offset), bar)
         if rows and not offset:  # Only a day of each week, or a holiday, was taken away.
             taken = np.cumsum(search.returns[sources] - search.clock.seen_by(target)[sources], axis=1)
-            rows = _passing(ruled._replace(others=taken), rows, 1, bar)
+            rows = _passing(plain._replace(others=taken), rows, 1, bar)
         found += [sources[row] for row in rows]
     return found
 
@@ -75,14 +76,17 @@ def _passing(view: View, rows: list[int], delay: int, bar: float) -> list[int]:
     ]
 
 
-def _verdict(candidate: Candidate, pairwise: View) -> Verdict:
+def _verdict(candidate: Candidate) -> Verdict:
     search, source, target, observed, bar = candidate
     if search.clock.known[source, target]:
         return Verdict.LEAD
     if search.conditional:  # Allowing for the others can carry a closing gap to two steps.
-        observed = statistics(residuals(*pairwise, [0], search.delays), 0, search.delays, random_signs(0, 0))[
-            :, 0
-        ]
+        observed = statistics(
+            residuals(*search.view(target, [source]), [0], search.delays),
+            0,
+            search.delays,
+            random_signs(0, 0),
+        )[:, 0]
     passes = observed >= min(bar, candidate.observed.max())
     one_step = 1 + search.clock.offset[source, target]
     return Verdict.LEAD if passes.any() and not passes[:one_step].any() else Verdict.LEAD_OR_CLOCK

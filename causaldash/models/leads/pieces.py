@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causaldash.core.arrays import Floats
+from causaldash.core.arrays import Floats, Ints
 from causaldash.models.leads.scan import Singles, p_value, scan, stretches
 
 _HUBER = 1.5
-_FIRST_CUT_LEVEL, _FURTHER_CUT_LEVEL = 0.04, 0.01
+_FIRST_CUT_LEVEL, _FURTHER_CUT_LEVEL = 0.04, 0.005
 _SHORTEST_PIECE, _MOST_CUTS = 20, 12
 # In standard errors: between the pieces on both sides of a cut, and from 0 for a piece to count as a lead.
 _DISTINCT, _ACTIVE = 2.6, 3.0
+_BRIEF_SHARE = 0.1
 _Z95 = 1.96
 _END_QUANTILES = (0.025, 0.5, 0.975)
 
@@ -51,19 +52,22 @@ class Piece(NamedTuple):
     start_range: tuple[int, int]
     stop_range: tuple[int, int]
 
+    def on_rows(self, rows: Ints) -> "Piece":
+        """With each position looked up in ``rows``."""
+        start, stop, *ends = rows[[self.start, self.stop, *self.start_range, *self.stop_range]].tolist()
+        return Piece(start, stop, self.fit, self.active, (ends[0], ends[1]), (ends[2], ends[3]))
+
 
 def fit_size(link: Link) -> Fit:
     """Huber's slope, with wild days of the source bounded too, and its sandwich error."""
     source, bounded, target = link
     size = _ratio(bounded @ target, bounded @ source)
+    # Days on which the target stood still must not shrink the spread.
+    moved = np.minimum(np.abs(target), 0.1)
     for _ in range(30):
         residual = target - size * source
         sizes = np.abs(residual)
-        # Weighing by size keeps days on which the target stood still from shrinking the spread.
-        limit = _HUBER * max(
-            1.25 * _ratio(sizes @ np.minimum(np.abs(target), 0.1), np.minimum(np.abs(target), 0.1).sum()),
-            1e-12,
-        )
+        limit = _HUBER * max(1.25 * _ratio(sizes @ moved, moved.sum()), 1e-12)
         weighted = bounded * (limit / np.maximum(sizes, limit))
         step = _ratio(weighted @ residual, weighted @ source)
         size += step
@@ -115,10 +119,20 @@ def _cuts(link: Link, signs: Singles) -> list[int]:
         if p_value(scan(part.bounded_source, misses, signs, change=True)) > level:
             continue
         ends = [start + end for end in _oddest_stretch(part.bounded_source, misses)]
-        if inner := [end for end in ends if start + _SHORTEST_PIECE <= end <= stop - _SHORTEST_PIECE]:
+        inner = [end for end in ends if start + _SHORTEST_PIECE <= end <= stop - _SHORTEST_PIECE]
+        parts = list(itertools.pairwise([start, *inner, stop]))
+        if inner and not (cuts and _is_a_burst(link, parts)):
             cuts += inner
-            waiting += itertools.pairwise([start, *inner, stop])
+            waiting += parts
     return sorted(cuts)
+
+
+def _is_a_burst(link: Link, parts: list[tuple[int, int]]) -> bool:
+    """A real lead's size always wanders. A brief swell inside a spell does not make three spells of it."""
+    if min(stop - start for start, stop in parts) >= _BRIEF_SHARE * len(link.source):
+        return False
+    fits = [fit_size(link.between(*ends)) for ends in parts]
+    return len({np.sign(fit.size) for fit in fits}) == 1 and min(fit.z for fit in fits) >= _ACTIVE
 
 
 def _oddest_stretch(source: Floats, misses: Floats) -> tuple[int, int]:

@@ -87,20 +87,28 @@ class Search:
             values = values - seasons[self.months]
         return tamed(values)
 
+    def rows(self, target: int, sources: Sequence[int]) -> Ints:
+        """The rows that count. Where times are known, a repeated price is no move: the next one follows."""
+        if (
+            self.clock.known[sources, target].all()
+            and np.count_nonzero(self.returns[target]) >= FEWEST_VALUES
+        ):
+            return np.flatnonzero(self.returns[target])
+        return np.arange(self.returns.shape[1])
+
     def view(self, target: int, sources: Sequence[int], ruled: bool = True) -> View:
         """``sources`` are the series wanted in ``others``. Without the rule, closing times are ignored."""
         seen = self.clock.seen_by(target) if ruled and self.clock.alters[:, target].any() else self.returns
-        own = self.moves(self.returns[target], target)
+        rows = self.rows(target, sources) if ruled else slice(None)
+        own = self.moves(self.returns[target], target)[rows]
         # An average's change overlaps the one before.
         past = lagged(own, [1])[0] if self.clock.averaged[target] else own
-        return View(own, past, np.array([self.moves(seen[source], source) for source in sources]))
+        return View(own, past, np.array([self.moves(seen[source], source)[rows] for source in sources]))
 
     def residuals(self, target: int, sources: Sequence[int]) -> Residuals:
         everyone = self.others(target) if self.conditional else list(sources)
-        rows = [everyone.index(source) for source in sources]
-        return self.fitted(residuals(*self.view(target, everyone), rows, self.delays, self.conditional))
-
-    def fitted(self, left: Residuals) -> Residuals:
+        places = [everyone.index(source) for source in sources]
+        left = residuals(*self.view(target, everyone), places, self.delays, self.conditional)
         return left if self.months is None else left._replace(freedom=left.freedom - 11 / len(self.months))
 
     def others(self, target: int) -> list[int]:
@@ -119,13 +127,8 @@ class Scanned(NamedTuple):
 
 
 def scan_pairs(search: Search) -> Scanned:
-    count, length = search.returns.shape
-    size = count if search.conditional else max(1, _VALUES_PER_TASK // (length * len(search.delays)))
-    jobs = [
-        (search, target, search.others(target)[first : first + size])
-        for target in range(count)
-        for first in range(0, count - 1, size)
-    ]
+    count = len(search.returns)
+    jobs = [(search, target, sources) for target in range(count) for sources in _batches(search, target)]
     found = Scanned(
         np.zeros((count, count, len(search.delays))),
         np.zeros((count, count, search.draws), np.float32),
@@ -167,6 +170,19 @@ def family_p(observed: Floats, by_chance: Floats) -> tuple[Floats, float]:
 def autocorrelation(values: Floats) -> float:
     centred = values - values.mean()
     return float(centred[1:] @ centred[:-1] / (centred @ centred)) if centred.any() else 0.0
+
+
+def _batches(search: Search, target: int) -> list[list[int]]:
+    """A target's sources, few enough to bound the memory, and those with known times apart from the rest."""
+    others = search.others(target)
+    if search.conditional:
+        return [others]
+    size = max(1, _VALUES_PER_TASK // (search.returns.shape[1] * len(search.delays)))
+    kinds = [
+        [source for source in others if search.clock.known[source, target] == known]
+        for known in (True, False)
+    ]
+    return [sources[first : first + size] for sources in kinds for first in range(0, len(sources), size)]
 
 
 def _scan_target(job: tuple[Search, int, list[int]]) -> Scanned:
