@@ -33,7 +33,9 @@ def _plain(seed: int) -> pd.DataFrame:
 
 
 def _leads(returns: pd.DataFrame, conditional: bool = False, **preparation: object) -> Leads:
-    options = Preparation(**{"transform": "none", "closes": returns.attrs.get("closes", "together"), **preparation})
+    options = Preparation(
+        **{"transform": "none", "closes": returns.attrs.get("closes", "together"), **preparation}
+    )
     return find_leads(prepare(returns, options), LeadOptions(conditional))
 
 
@@ -51,7 +53,9 @@ def false_alarms(seeds: range) -> Iterator[list[str]]:
         "closes a quarter of a day apart": lambda seed: _leads(worlds.quarter_days(seed)),
         "the same, conditional": lambda seed: _leads(worlds.quarter_days(seed), True),
         "the same, times unknown": lambda seed: _leads(worlds.quarter_days(seed), closes=None),
-        "the same, times unknown, conditional": lambda seed: _leads(worlds.quarter_days(seed), True, closes=None),
+        "the same, times unknown, conditional": lambda seed: _leads(
+            worlds.quarter_days(seed), True, closes=None
+        ),
         "100 values": lambda seed: _leads(garch_returns(4, 100, seed)),
         "20,000 values": lambda seed: _leads(garch_returns(4, 20_000, seed)),
         "12 series of 300 values, conditional": lambda seed: _leads(garch_returns(12, 300, seed), True),
@@ -67,7 +71,10 @@ def power(seeds: range) -> Iterator[list[str]]:
     for name, (size, days, delay) in PLANTED.items():
         spells = (_leads(with_lead(panel, *PAIR, size, days, delay)).spells for panel in panels)
         yield [name, _rate([(_of_pair(found)["delay"] == delay).any() for found in spells])]
-    for name, pair, delay in (("0.4 for 300 days, earlier close to later", PAIR, 1), ("later close to earlier, two days", PAIR[::-1], 2)):
+    for name, pair, delay in (
+        ("0.4 for 300 days, earlier close to later", PAIR, 1),
+        ("later close to earlier, two days", PAIR[::-1], 2),
+    ):
         led = (with_lead(worlds.quarter_days(seed), *pair, 0.4, slice(600, 900), delay) for seed in seeds)
         yield [name, _rate([_leads(panel).verdict(pair) == "lead" for panel in led])]
 
@@ -76,15 +83,33 @@ def rival(seeds: range) -> Iterator[list[str]]:
     """The recursive Wald test at lag 1, given the exact 5% value of its largest statistic over all pairs."""
 
     def largest(panel: pd.DataFrame, pair: tuple[str, str], window: int) -> float:
-        test = cd.recursive_granger(panel[list(pair)], *pair, lag=1, extra_lags=0, trend=False, window=window, transform="none", robust=True)
+        test = cd.recursive_granger(
+            panel[list(pair)],
+            *pair,
+            lag=1,
+            extra_lags=0,
+            trend=False,
+            window=window,
+            transform="none",
+            robust=True,
+        )
         return float(test.statistics["recursive"].max())
 
     panels, windows = [_plain(seed) for seed in seeds], (300, 80)
     pairs = [(source, target) for source in panels[0] for target in panels[0] if source != target]
-    bars = [np.quantile([max(largest(panel, pair, window) for pair in pairs) for panel in panels], 0.95) for window in windows]
+    bars = [
+        np.quantile([max(largest(panel, pair, window) for pair in pairs) for panel in panels], 0.95)
+        for window in windows
+    ]
     for name, lead in PLANTED.items():
         led = [with_lead(panel, *PAIR, *lead) for panel in panels]
-        yield [name, *(_rate([largest(panel, PAIR, window) > bar for panel in led]) for window, bar in zip(windows, bars, strict=True))]
+        yield [
+            name,
+            *(
+                _rate([largest(panel, PAIR, window) > bar for panel in led])
+                for window, bar in zip(windows, bars, strict=True)
+            ),
+        ]
 
 
 def constant(seeds: range) -> Iterator[list[str]]:
@@ -93,7 +118,11 @@ def constant(seeds: range) -> Iterator[list[str]]:
         for size in (0.2, 0.5, 0.9):
             found = [_leads(with_lead(panel, *PAIR, size)) for panel in panels]
             dated = [bool(leads.links["changed"][PAIR]) for leads in found]
-            yield [f"{size}, {name}", _rate(dated), _rate([_of_pair(leads.spells)["delay"].nunique() > 1 for leads in found])]
+            yield [
+                f"{size}, {name}",
+                _rate(dated),
+                _rate([_of_pair(leads.spells)["delay"].nunique() > 1 for leads in found]),
+            ]
 
 
 def dating(seeds: range) -> Iterator[list[str]]:
@@ -104,8 +133,13 @@ def dating(seeds: range) -> Iterator[list[str]]:
             spells = _of_pair(_leads(with_lead(panel, *PAIR, size, slice(600, 900))).spells)
             if len(spells):
                 spell, truth = spells.loc[spells["size"].idxmax()], panel.index[[600, 899]]
-                errors += list(np.abs(panel.index.get_indexer([spell["from_date"], spell["to_date"]]) - [600, 899]))
-                held += [spell["from_earliest"] <= truth[0] <= spell["from_latest"], spell["to_earliest"] <= truth[1] <= spell["to_latest"]]
+                errors += list(
+                    np.abs(panel.index.get_indexer([spell["from_date"], spell["to_date"]]) - [600, 899])
+                )
+                held += [
+                    spell["from_earliest"] <= truth[0] <= spell["from_latest"],
+                    spell["to_earliest"] <= truth[1] <= spell["to_latest"],
+                ]
                 covered.append(spell["low"] <= size <= spell["high"])
                 dated.append(spell["began"] and spell["ended"])
         yield [str(size), _rate(dated), f"{np.median(errors):.0f} days", _rate(held), _rate(covered)]
@@ -128,7 +162,13 @@ TABLES = {
     power: ["planted lead", "found at its own delay"],
     rival: ["planted lead", "recursive Wald, shortest window 300", "80"],
     constant: ["constant lead", "given dates", "given a second delay"],
-    dating: ["lead of 300 days", "both ends claimed", "median error of an end", "ends in range", "size in range"],
+    dating: [
+        "lead of 300 days",
+        "both ends claimed",
+        "median error of an end",
+        "ends in range",
+        "size in range",
+    ],
     quote_noise: ["data", "passes", "of those, called noise"],
 }
 
@@ -138,7 +178,9 @@ def main() -> None:
     with cd.running(threads=1):
         for table, headings in TABLES.items():
             if table.__name__ in (sys.argv[3:] or [table.__name__]):
-                print_table(f"{table.__name__}, {panels:,} panels", headings, table(range(first, first + panels)))
+                print_table(
+                    f"{table.__name__}, {panels:,} panels", headings, table(range(first, first + panels))
+                )
 
 
 if __name__ == "__main__":

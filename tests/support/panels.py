@@ -23,11 +23,16 @@ def garch_returns(
 
 
 def with_lead(
-    returns: pd.DataFrame, source: str, target: str, strength: float, days: slice = slice(None)
+    returns: pd.DataFrame,
+    source: str,
+    target: str,
+    strength: float,
+    days: slice = slice(None),
+    delay: int = 1,
 ) -> pd.DataFrame:
-    """Add ``strength`` × yesterday's source to the target on ``days``."""
+    """Add ``strength`` × the source of ``delay`` days before to the target on ``days``."""
     push = np.zeros(len(returns))
-    push[days] = strength * returns[source].shift(fill_value=0).to_numpy()[days]
+    push[days] = strength * returns[source].shift(delay, fill_value=0).to_numpy()[days]
     return returns.assign(**{target: returns[target] + push})
 
 

@@ -13,6 +13,7 @@ from causaldash.methods.base import ordered_pairs, pair_positions
 from causaldash.models.leads.eras import era_table
 from causaldash.models.leads.follow_up import Candidate, Lead, follow_up, overlapping_sources
 from causaldash.models.leads.residuals import lagged
+from causaldash.models.leads.scan import as_z
 from causaldash.models.leads.search import FEWEST_VALUES, LEVEL, LeadOptions, Search, family_p, scan_pairs
 from causaldash.models.verdict import Verdict
 from causaldash.prices.preparation import Prepared
@@ -35,6 +36,7 @@ class Leads:
     links: pd.DataFrame
     """By (source, target): ``verdict``, ``p``, ``significant``, and ``changed`` if it is not constant.
 
+    ``strength`` is the statistic, on the scale of a z.
     ``correlation`` is the same day's. ``ruled_out`` is the 95% limit on a steady lead's size. ``doubt`` is
     "copy" or "quote noise" where either would explain a link.
     """
@@ -51,11 +53,11 @@ class Leads:
 
     @cached_property
     def spells(self) -> pd.DataFrame:
-        """``source``, ``target``, ``delay``, ``from_date``, ``to_date``, ``size`` and its 95% range ``low`` to
-        ``high``, the surest link first.
+        """``source``, ``target``, ``delay``, ``from_date``, ``to_date`` and ``size``, the surest link first.
 
-        ``began`` and ``ended`` say whether a date is a change or just an end of the data. A change's 95% range
-        is ``from_earliest`` to ``from_latest``, or ``to_earliest`` to ``to_latest``.
+        ``low`` to ``high`` is the size's 95% range. ``began`` and ``ended`` say whether a date is a change or
+        just an end of the data. A change's 95% range is ``from_earliest`` to ``from_latest``, or
+        ``to_earliest`` to ``to_latest``.
         """
         return self.pieces[self.pieces["active"]].drop(columns="active").reset_index(drop=True)
 
@@ -97,10 +99,10 @@ def find_leads(prepared: Prepared, options: LeadOptions) -> Leads:
     search, names = Search.of(prepared, options), prepared.returns.columns
     sources, targets = pair_positions(len(names))
     moves = np.array([search.moves(values, series) for series, values in enumerate(search.returns)])
-    p, ruled_out, found = np.full(len(sources), np.nan), np.full(len(sources), np.nan), {}
-    if len(prepared.returns) >= FEWEST_VALUES:
-        p, ruled_out, found = _judge(search)
-
+    tested, found = (
+        _judge(search) if len(prepared.returns) >= FEWEST_VALUES else (np.full((3, len(sources)), np.nan), {})
+    )
+    p, strength, ruled_out = tested
     with np.errstate(invalid="ignore", divide="ignore"):
         correlations = np.corrcoef(moves)[sources, targets]
     leads = [found.get(pair, Lead(Verdict.NO_EVIDENCE, {})) for pair in zip(sources, targets, strict=True)]
@@ -109,6 +111,7 @@ def find_leads(prepared: Prepared, options: LeadOptions) -> Leads:
         "p": p,
         "significant": [lead.verdict.beats_chance for lead in leads],
         "changed": [any(len(pieces) > 1 for pieces in lead.pieces.values()) for lead in leads],
+        "strength": strength,
         "correlation": correlations,
         "ruled_out": ruled_out,
         "doubt": [lead.doubt for lead in leads],
@@ -132,8 +135,8 @@ def leads_seconds(prepared: Prepared, options: LeadOptions) -> float:
     return 0.02 + count * columns * length * per_value / worker_count()
 
 
-def _judge(search: Search) -> tuple[Floats, Floats, dict[tuple[int, int], Lead]]:
-    """Each pair's p-value and limit, and what was found of the pairs with a verdict, the surest first."""
+def _judge(search: Search) -> tuple[Floats, dict[tuple[int, int], Lead]]:
+    """Each pair's p-value, strength and limit, and what was found of the pairs with a verdict, the surest first."""
     scanned, pairs = scan_pairs(search), pair_positions(len(search.returns))
     strengths = scanned.observed.max(axis=2)
     p, bar = family_p(strengths[pairs], scanned.by_chance[pairs])
@@ -158,7 +161,8 @@ def _judge(search: Search) -> tuple[Floats, Floats, dict[tuple[int, int], Lead]]
             found[source, target] = Lead(
                 Verdict.CLOCK, {max(1, int(search.clock.offset[source, target])): []}
             )
-    return np.where(strengths[pairs] > 0, p, np.nan), scanned.ruled_out[pairs], found
+    tested = np.array([p, as_z(strengths[pairs]), scanned.ruled_out[pairs]])
+    return np.where(strengths[pairs] > 0, tested, np.nan), found
 
 
 def _piece_table(found: dict[tuple[int, int], Lead], returns: pd.DataFrame) -> pd.DataFrame:

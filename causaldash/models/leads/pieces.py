@@ -9,7 +9,7 @@ from causaldash.core.arrays import Floats, Ints
 from causaldash.models.leads.scan import Singles, p_value, scan, stretches
 
 _HUBER = 1.5
-_FIRST_CUT_LEVEL, _FURTHER_CUT_LEVEL = 0.04, 0.005
+_FIRST_CUT_LEVEL, _FURTHER_CUT_LEVEL = 0.03, 0.005
 _SHORTEST_PIECE, _MOST_CUTS = 20, 12
 # In standard errors: between the pieces on both sides of a cut, and from 0 for a piece to count as a lead.
 _DISTINCT, _ACTIVE = 2.6, 3.0
@@ -98,10 +98,18 @@ def level_pieces(link: Link, signs: Singles) -> list[Piece]:
             break
         del cuts[int(np.argmin(steps))]
     bar = min(_ACTIVE, max(fit.z for fit in fits))
-    return [
+    pieces = [
         Piece(start, stop, fit, fit.z >= bar, ranges.get(start, (0, 0)), ranges.get(stop, (length, length)))
         for (start, stop), fit in zip(itertools.pairwise(edges), fits, strict=True)
     ]
+    return [_allowing_for_its_ends(link, piece) for piece in pieces] if cuts else pieces
+
+
+def _allowing_for_its_ends(link: Link, piece: Piece) -> Piece:
+    """The size is less sure than its fit says, by what the longest likely extent would make of it."""
+    longest = fit_size(link.between(piece.start_range[0], piece.stop_range[1]))
+    error = float(np.hypot(piece.fit.error, (longest.size - piece.fit.size) / _Z95))
+    return piece._replace(fit=piece.fit._replace(error=error))
 
 
 def _cuts(link: Link, signs: Singles) -> list[int]:

@@ -70,7 +70,7 @@ def residuals(
         _bounded(earlier),
         np.broadcast_to(rest, earlier.shape),
         np.broadcast_to(_cleared(score(rest), basis), earlier.shape),
-        1 - fitted / len(target),
+        1 - fitted / len(target) - 1 / (2 * _LOCAL_FIT_REACH + 1),
     )
 
 
@@ -101,7 +101,7 @@ def tamed(moves: Floats) -> Floats:
         return np.zeros_like(moves)
     centred = np.where(moving, moves - np.median(moves[moving]), 0)
     clipped = centred
-    for _ in range(2):  # A wild value widens its own limit the first time.
+    for _ in range(2):  # A typing error makes two wild moves, and each widens the other's limit at first.
         limit = _WILDEST_MOVE * volatility(clipped)
         clipped = np.clip(centred, -limit, limit)
     return clipped
@@ -109,11 +109,20 @@ def tamed(moves: Floats) -> Floats:
 
 @kernel
 def volatility(moves: Floats) -> Floats:
-    """The local standard deviation of the days that moved; 0 where none did."""
-    sizes, moved = np.abs(moves), (moves != 0).astype(np.float64)
-    for _ in range(2):
-        sizes, moved = _centred_sums(sizes, _VOLATILITY_REACH), _centred_sums(moved, _VOLATILITY_REACH)
-    return np.where((moved > 0) & (sizes > 0), _MEAN_SIZE_TO_DEVIATION * sizes / moved, 0.0)
+    """The standard deviation of the other days nearby that moved; 0 where none did.
+
+    With a day's own move in it, large moves would weigh less, and sizes would come out too small.
+    """
+    sizes, moved = _around(np.abs(moves)), _around((moves != 0).astype(np.float64))
+    nearby = np.where((moved > 0) & (sizes > 0), sizes / moved, np.abs(moves))
+    return _MEAN_SIZE_TO_DEVIATION * nearby
+
+
+@kernel
+def _around(values: Floats) -> Floats:
+    """Sums with triangular weights, and none on the day itself."""
+    sums = _centred_sums(_centred_sums(values, _VOLATILITY_REACH), _VOLATILITY_REACH)
+    return sums - values * _centred_sums(np.ones(len(values)), _VOLATILITY_REACH)
 
 
 @kernel

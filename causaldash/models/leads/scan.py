@@ -76,6 +76,10 @@ def scan(source: Floats, target: Floats, signs: Singles, freedom: float = 1, cha
     return sums
 
 
+def as_z(statistics: Floats) -> Floats:
+    return np.sqrt(_UNIT * statistics**0.125)
+
+
 def p_value(statistics: Floats) -> float:
     """The rank of the data's, which comes first, among all."""
     return float(np.mean(statistics >= statistics[0]))

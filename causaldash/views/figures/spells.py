@@ -167,7 +167,8 @@ def _arrow(
     }
     return line(
         path.real.round(3), path.imag.round(3), name, colour, width, mode="lines+markers", marker=head,
-        line={"dash": "dot" if dotted else "solid"}, hovertemplate=f"{plain(link_name(pair))}: {plain(label)}<extra></extra>",
+        line={"dash": "dot" if dotted else "solid"},
+        hovertemplate=f"{plain(link_name(pair))}: {plain(label)}<extra></extra>",
     )  # fmt: skip
 
 

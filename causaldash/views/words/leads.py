@@ -15,6 +15,7 @@ from causaldash.views.words.verdicts import Finding, closing_time_question
 
 MOVING_TOGETHER = 0.3
 _MOST_TARGETS = 3
+_AS_SURE = 0.85
 _FRACTIONS = {10: "a tenth", 5: "a fifth", 4: "a quarter", 3: "a third", 2: "half"}
 
 
@@ -55,7 +56,11 @@ class LeadWords:
             sources.setdefault(target, []).append(source)
         named = list(sources)[: _MOST_TARGETS if len(sources) <= _MOST_TARGETS else _MOST_TARGETS - 1]
         for target in named:
-            first, *others = sources[target]
+            strengths = self.found.links["strength"].xs(target, level="target")[sources[target]]
+            # Among links that are about as sure, the user's own order decides.
+            surest = strengths.index[strengths >= _AS_SURE * strengths.max()]
+            first = next(name for name in self.prepared.returns.columns if name in surest)
+            others = [name for name in sources[target] if name != first]
             sentences = [
                 self.history((first, target)),
                 self._also(first, others, target),
@@ -78,10 +83,9 @@ class LeadWords:
             units.move.replace("a ", "an unforeseen ", 1) if pair[0] in self.found.surprises else units.move
         )
         verb = "has been" if main.began and not main.ended else "was"
-        claim = (
-            f"{move} in {pair[0]} {verb} followed {how_soon(main.delay, self.step)} by "
-            f"{_amount(units, main)} in {pair[1]} ({units.range(*np.sign(main.size) * np.array([main.low, main.high]))})"
-        )
+        soon = how_soon(main.delay, self.step)
+        claim = f"{move} in {pair[0]} {verb} followed {soon} by {_amount(units, main)} in {pair[1]}"
+        claim += f" ({_range(units, main)})"
         if len(by_delay[0]) == 1:
             sentences = [f"{claim[0].upper()}{claim[1:]}, with no sign that this changed."]
         elif main is latest:
@@ -135,10 +139,9 @@ class LeadWords:
         )
         (source, target), units = links[0], SizeUnits.of(self.prepared, *links[0])
         when = f"{self.when(spell)}, {units.move}" if spell.began or spell.ended else units.move.capitalize()
-        return closing_time_question(
-            f"{when} in {source} was followed {how_soon(spell.delay, self.step)} by {_amount(units, spell)} in {target}.",
-            links,
-        )
+        soon = how_soon(spell.delay, self.step)
+        claim = f"{when} in {source} was followed {soon} by {_amount(units, spell)} in {target}."
+        return closing_time_question(claim, links)
 
     def _clock(self) -> Iterator[Finding]:
         doubts, overlaps = self.found.links["doubt"], list(self.found.overlaps.itertuples())
@@ -156,8 +159,8 @@ class LeadWords:
                 units.number(size, widest) + units.suffix for size in (gap.same_day, gap.later)
             )
             text = (
-                f"Of {units.move} in {gap.source}, {gap.target} took {same_day} the same {self.step} and {later} "
-                f"{how_soon(gap.delay, self.step)}, which the closing gap explains."
+                f"Of {units.move} in {gap.source}, {gap.target} took {same_day} the same {self.step} and "
+                f"{later} {how_soon(gap.delay, self.step)}, which the closing gap explains."
             )
             others = [link_name((row.source, row.target)) for row in gaps[1:]]
             yield Finding(f"{text} It also explains {listed(others, 2)}." if others else text, "description")
@@ -194,7 +197,8 @@ class LeadWords:
             (unit,) = units
             return f"{said} A steady lead of over {unit.amount(limits.max())} for {unit.move} is ruled out."
         source, target = (spreads[limits.index.get_level_values(side)].to_numpy() for side in (0, 1))
-        return f"{said} A steady lead that passes on over {(limits * source / target).max():.0%} of a typical move is ruled out."
+        share = (limits * source / target).max()
+        return f"{said} A steady lead that passes on over {share:.0%} of a typical move is ruled out."
 
     def _same_day(self) -> str:
         correlations = self.found.links["correlation"].dropna()
@@ -207,7 +211,8 @@ class LeadWords:
             len(correlations) > 2,
         )
         if abs(correlations[pair]) < MOVING_TOGETHER:
-            return f"They hardly move together the same {self.step} either: the {'largest ' if many else ''}correlation is {closest}."
+            which = "largest correlation" if many else "correlation"
+            return f"They hardly move together the same {self.step} either: the {which} is {closest}."
         way = "together" if correlations[pair] > 0 else "against each other"
         said = f"{pair[0]} and {pair[1]} do move {way} the same {self.step}, with a correlation of {closest}"
         return f"{said}; for the typical pair it is {usual:.2f}." if many else f"{said}."
@@ -227,8 +232,10 @@ def _beside(units: SizeUnits, piece: Any, main: Any) -> str:
     for parts, words in _FRACTIONS.items():
         if reach * parts < abs(main.size):
             return f"under {words} of that"
-    if not piece.active:
-        return f"too small to tell from nothing ({units.range(piece.low, piece.high)})"
-    return (
-        f"{_amount(units, piece)} ({units.range(*np.sign(piece.size) * np.array([piece.low, piece.high]))})"
-    )
+    said = f"{_amount(units, piece)} ({_range(units, piece)})"
+    return said if piece.active else f"{said}, which could be chance"
+
+
+def _range(units: SizeUnits, piece: Any) -> str:
+    """In the direction of the size."""
+    return units.range(*np.sign(piece.size) * np.array([piece.low, piece.high]))
