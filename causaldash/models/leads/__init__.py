@@ -136,7 +136,7 @@ def leads_seconds(prepared: Prepared, options: LeadOptions) -> float:
 
 
 def _judge(search: Search) -> tuple[Floats, dict[tuple[int, int], Lead]]:
-    """Each pair's p-value, strength and limit, and what was found of the pairs with a verdict, the surest first."""
+    """All pairs' p-values, strengths and limits, and what was found of some, the surest first."""
     scanned, pairs = scan_pairs(search), pair_positions(len(search.returns))
     strengths = scanned.observed.max(axis=2)
     p, bar = family_p(strengths[pairs], scanned.by_chance[pairs])

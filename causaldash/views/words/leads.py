@@ -9,9 +9,9 @@ from causaldash.core.phrases import listed
 from causaldash.models.leads import Leads
 from causaldash.models.verdict import Verdict
 from causaldash.prices.preparation import Prepared
+from causaldash.views.words.finding import Finding, closing_time_question
 from causaldash.views.words.terms import Pair, link_name, spell_number
 from causaldash.views.words.units import SizeUnits, how_soon, in_words, rough_date, step_name
-from causaldash.views.words.verdicts import Finding, closing_time_question
 
 MOVING_TOGETHER = 0.3
 _MOST_TARGETS = 3

@@ -10,11 +10,11 @@ from causaldash.models.verdict import Verdict
 from causaldash.views.words.terms import spell_number, spell_p
 
 Tone = Literal["beats-chance", "undecided", "within-chance", "description"]
-BEYOND_CHANCE, COULD_BE_CHANCE = "Beyond chance", "Could be chance"
+BEYOND_CHANCE = "Beyond chance"
 TONE_LABELS: dict[Tone, str] = {
     "beats-chance": BEYOND_CHANCE,
     "undecided": "Lead or clock",
-    "within-chance": COULD_BE_CHANCE,
+    "within-chance": "No evidence",
     "description": "Note",
 }
 

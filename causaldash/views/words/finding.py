@@ -1,0 +1,26 @@
+"""A finding: a sentence or two, how it is marked, and what a reader can do about it."""
+
+from dataclasses import dataclass
+
+from causaldash.core.errors import Remedy
+from causaldash.core.phrases import listed
+from causaldash.views.words.terms import Pair, link_name
+from causaldash.views.words.verdicts import Tone
+
+CLOSE_TOGETHER = Remedy("They close together", {"preparation": {"closes": "together"}})
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    tone: Tone
+    remedies: tuple[Remedy, ...] = ()
+
+
+def closing_time_question(claim: str, links: list[Pair]) -> Finding:
+    """For links that are a lead or the clock. ``claim`` is a sentence on the first."""
+    (source, target), others = links[0], [link_name(pair) for pair in links[1:]]
+    text = f"{claim} Is {source} priced later than {target}? If so, that may be only the clock."
+    if others:
+        text += f" The same goes for {listed(others, 2)}."
+    return Finding(text, "undecided", (CLOSE_TOGETHER,))
