@@ -20,10 +20,17 @@ def in_window(x, y):
     np.add.at(tables, (y[:-1], x[:-1], y[1:]), 1)
     information = statistic = degrees = 0
     for table in tables:
-        observed = table[table.any(axis=1)][:, table.any(axis=0)]
+        observed, expected = _filled(table)
+        information += (observed * np.log(np.where(observed > 0, observed / expected, 1))).sum()
+        if len(y) > 250 and table[:, 0].any() and table[:, 2].any():
+            observed, expected = _filled(table[:, [0, 2]])
         if observed.size:
-            expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
-            information += (observed * np.log(np.where(observed > 0, observed / expected, 1))).sum()
             statistic += ((observed - expected) ** 2 / expected).sum()
             degrees += (observed.shape[0] - 1) * (observed.shape[1] - 1)
     return [information / (len(y) - 1), stats.chi2.sf(statistic, degrees) if degrees else 1]
+
+
+def _filled(table):
+    """The rows and columns that are not empty, and their expected counts."""
+    observed = table[table.any(axis=1)][:, table.any(axis=0)]
+    return observed, np.outer(observed.sum(axis=1), observed.sum(axis=0)) / max(observed.sum(), 1)

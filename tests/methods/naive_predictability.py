@@ -11,12 +11,15 @@ def _gaps(series, history, delay, days, candidates):
     return sum((series[days - lag, None] - series[candidates - lag]) ** 2 for lag in lags)
 
 
-def _weights(squared, count):
+def _weights(squared, count, share_ties=False):
     weights = np.zeros_like(squared)
     for row, distances in zip(weights, squared, strict=True):
         kept = np.argsort(distances, kind="stable")[:count]
         near = np.sqrt(distances[kept])
         row[kept] = np.exp(-near / near[-1]) if near[-1] else 1
+        tied = distances == distances[kept[-1]]
+        if share_ties and tied.sum() > count:
+            row[tied] = row[tied].mean()
     return weights / weights.sum(axis=1, keepdims=True)
 
 
@@ -30,8 +33,8 @@ def in_window(x, y, history=1, delay=1):
     count = int(3 * np.sqrt(len(days)))
     own = _gaps(y, history, delay, days, days)
     own[abs(days[:, None] - days) <= reach + 1] = np.inf
-    a = _weights(own, count)
-    b = _weights(own + y.var() / x.var() * _gaps(x, history, delay, days, days), count)
+    a = _weights(own, count, share_ties=True)
+    b = _weights(own + y.var() / x.var() * _gaps(x, history, delay, days, days), count, share_ties=True)
     own_errors, mixed_errors = ((y[days + 1] - weights @ y[days + 1]) ** 2 for weights in (a, b))
     variance = 4 * own_errors @ (a - b) ** 2 @ own_errors
     perfect = own_errors.sum() <= 1e-20 * len(days) * y.var()

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pyinform
 import pytest
 
@@ -16,7 +17,7 @@ def answers_of(table, window, step=1):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("window", [101, 128, 129, 192])
+@pytest.mark.parametrize("window", [101, 128, 129, 250, 251])
 def test_equals_the_naive_version(kind, window):
     table = awkward(kind, window + 25)
     expected = by_window(naive_entropy.in_window, table, window)
@@ -28,6 +29,17 @@ def test_whole_sample_is_one_long_window(days):
     table = awkward("ticks", days)
     answers = cd.TransferEntropy().whole_sample(table)[["entropy", "p_value"]]
     np.testing.assert_allclose(answers, by_window(naive_entropy.in_window, table, days)[0], atol=1e-11)
+
+
+def test_shared_volatility_is_no_link_in_a_long_sample():
+    returns = garch_returns(4, 60_000, seed=0, correlation=0.7)
+    assert cd.measure(returns, cd.TransferEntropy(), 3000, 3000).links.mean() < 0.08
+
+
+def test_a_long_sample_finds_a_link_between_series_of_two_values():
+    x = np.random.default_rng(0).integers(2, size=600).astype(float)
+    table = pd.DataFrame({"x": x, "y": np.roll(x, 1)})
+    assert cd.TransferEntropy().whole_sample(table)["p_value"]["x", "y"] < 1e-9
 
 
 def test_check_values():

@@ -10,6 +10,7 @@ from causaldash.methods.predictability_search import GRIDS, errors_by_coupling
 from causaldash.prices.rossler import integrate, rossler
 from tests.methods import naive_predictability
 from tests.methods.samples import KINDS, awkward, by_window, sine_pair
+from tests.support.panels import garch_returns
 
 
 def answers_of(measurement):
@@ -46,6 +47,12 @@ def test_check_values():
     np.testing.assert_allclose(
         answers_of(cd.measure(sine_pair(), cd.Predictability(), 60))[0], expected, atol=1e-9
     )
+
+
+def test_stale_prices_give_few_false_links():
+    returns = garch_returns(4, 7500, seed=0, correlation=0.7)
+    stale = returns.mask(np.random.default_rng(0).random(returns.shape) < 0.8, 0.0)
+    assert cd.measure(stale, cd.Predictability(), 250, 250).links.mean() < 0.06
 
 
 def test_finds_a_square_that_granger_misses(squared):

@@ -14,6 +14,8 @@ from causaldash.methods.entropy.kernel import entropy_statistics
 from causaldash.methods.guards import still_pairs, whole_values
 
 _SHORTEST = 100
+_LONGEST_FULL_TABLE = 250
+"""Longer windows would notice that series are turbulent together, so they test only low against high."""
 _MOST_PERSISTENCE = 0.25
 """Up to this persistence, false links stay under 7% at a nominal 5% in windows of 250."""
 _STANDARD_ERRORS = 4
@@ -25,10 +27,7 @@ class TransferEntropy(SignificanceTest):
 
     name = "entropy"
     title = "Transfer entropy"
-    description = (
-        "Does one series being low, middling or high today say where another will be next? "
-        "Shared turbulence counts too."
-    )
+    description = "Does one series being low, middling or high today say where another will be next?"
     default_window = 250
 
     def shortest_testable_window(self, series_count: int) -> int:
@@ -41,7 +40,9 @@ class TransferEntropy(SignificanceTest):
         return 0.3 + 0.7 * step
 
     def test_block(self, values: Floats, window: int, step: int) -> tuple[Floats, dict[str, NDArray[Any]]]:
-        entropy, statistics, degrees = entropy_statistics(values, int(window), int(step))
+        entropy, statistics, degrees = entropy_statistics(
+            values, int(window), int(step), direction_only=bool(window > _LONGEST_FULL_TABLE)
+        )
         p_values = np.where(degrees > 0, chi_square_tails(statistics, degrees), 1)
         still = still_pairs(values, window, step)
         p_values[still] = entropy[still] = np.nan

@@ -10,8 +10,13 @@ from causaldash.runtime.compiled import inlined, kernel
 _WORD = 64
 
 
-def entropy_statistics(values: Floats, window: int, step: int) -> tuple[Floats, Floats, NDArray[np.uint8]]:
-    """The entropy in nats, Pearson's statistic and its degrees of freedom, each (windows, pairs)."""
+def entropy_statistics(
+    values: Floats, window: int, step: int, direction_only: bool
+) -> tuple[Floats, Floats, NDArray[np.uint8]]:
+    """The entropy in nats, Pearson's statistic and its degrees of freedom, each (windows, pairs).
+
+    With ``direction_only``, the statistic leaves out the days on which the target ends in its middle third.
+    """
     from scipy import ndimage
 
     series_count, length = values.shape
@@ -28,7 +33,7 @@ def entropy_statistics(values: Floats, window: int, step: int) -> tuple[Floats, 
     n_log_n, inverse = np.append(0, counts * np.log(counts)), np.append(0, 1 / counts)
     entropy, statistics = np.empty((2, windows, series_count * (series_count - 1)))
     degrees = np.empty(entropy.shape, np.uint8)
-    _fill(padded, cuts, window, step, n_log_n, inverse, entropy, statistics, degrees)
+    _fill(padded, cuts, window, step, direction_only, n_log_n, inverse, entropy, statistics, degrees)
     return entropy, statistics, degrees
 
 
@@ -38,6 +43,7 @@ def _fill(
     cuts: Floats,
     window: int,
     step: int,
+    direction_only: bool,
     n_log_n: Floats,
     inverse: Floats,
     entropy: Floats,
@@ -56,7 +62,7 @@ def _fill(
             for source in range(series_count):
                 if source != target:
                     information, statistic, freedom = _tables(
-                        thirds, source, moves, move_counts, n_log_n, inverse
+                        thirds, source, moves, move_counts, direction_only, n_log_n, inverse
                     )
                     pair = source * (series_count - 1) + target - (target > source)
                     entropy[number, pair] = max(information, 0.0) / (window - 1)
@@ -108,7 +114,13 @@ def _split(
 
 @inlined
 def _tables(
-    thirds: Ints, source: int, moves: Ints, move_counts: Ints, n_log_n: Floats, inverse: Floats
+    thirds: Ints,
+    source: int,
+    moves: Ints,
+    move_counts: Ints,
+    direction_only: bool,
+    n_log_n: Floats,
+    inverse: Floats,
 ) -> tuple[float, float, int]:
     """Sum over today's third the 3 × 3 tables of the source's third against the target's next."""
     information, statistic, freedom = 0.0, 0.0, 0
@@ -119,20 +131,23 @@ def _tables(
             _split(thirds, source, moves, today, 1, columns[1]),
             _split(thirds, source, moves, today, 2, columns[2]),
         )
-        total, concentration, filled_rows, filled_columns = 0, 0.0, 0, 0
+        # Ties can empty an outer third, and the middle then stands for that direction.
+        middle = int(not (direction_only and columns[0] > 0 and columns[2] > 0))
+        tested = columns[0], middle * columns[1], columns[2]
+        concentration, filled_rows, filled_columns = 0.0, 0, 0
         for third in range(3):
             row, squares = 0, 0.0
             for tomorrow in range(3):
                 cell = cells[tomorrow][third]
                 row += cell
-                squares += cell * cell * inverse[np.uint64(columns[tomorrow])]
+                squares += cell * cell * inverse[np.uint64(tested[tomorrow])]
                 information += n_log_n[np.uint64(cell)]
-            total += row
-            concentration += squares * inverse[np.uint64(row)]
             information -= n_log_n[np.uint64(row)] + n_log_n[np.uint64(columns[third])]
+            row -= (1 - middle) * cells[1][third]
+            concentration += squares * inverse[np.uint64(row)]
             filled_rows += row > 0
-            filled_columns += columns[third] > 0
-        information += n_log_n[np.uint64(total)]
-        statistic += total * (concentration - 1)
+            filled_columns += tested[third] > 0
+        information += n_log_n[np.uint64(sum(columns))]
+        statistic += sum(tested) * (concentration - 1)
         freedom += max(filled_rows - 1, 0) * (filled_columns - 1)
     return information, statistic, freedom

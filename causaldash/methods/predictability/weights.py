@@ -127,10 +127,7 @@ def weigh_neighbours(left: int, right: int, date: int, variance: Floats, batch: 
             times[np.uint64(found)] = chunk + lowest_bit(near)
             near &= near - 1
             found += 1
-        # Stale prices give many identical days, and only the earliest can be chosen.
         identical += count_bits(bits(load(bounds, (_GREATEST, chunk)) == 0.0))
-        if identical >= batch.neighbours:
-            break
     for slot in range(found):
         row = np.uint64(times[slot])
         own, other = gaps[np.uint64(left), row], gaps[np.uint64(right), row]
@@ -138,10 +135,14 @@ def weigh_neighbours(left: int, right: int, date: int, variance: Floats, batch: 
         store(weights, slot, own + ratios * other + load(batch.usable, row))
     store(bounds, (_LEAST, found), spread(np.nan))
 
-    # Within this one no lane has enough, so what lies inside it needs no ranking.
-    inner = _bracket(bounds, _LEAST, 0, found, batch.neighbours, 0.7 * radius)[0]
-    farthest, ties = _farthest(batch, found, inner)
-    _weigh(weights, found, farthest, ties)
+    if identical >= batch.neighbours:
+        # Stale prices give many identical days, which need no ranking.
+        farthest, ties = spread(0.0), spread(float(batch.neighbours))
+    else:
+        # Within this radius no lane has enough, so what lies inside it needs none either.
+        inner = _bracket(bounds, _LEAST, 0, found, batch.neighbours, 0.7 * radius)[0]
+        farthest, ties = _farthest(batch, found, inner)
+    _weigh(weights, found, batch.neighbours, farthest, ties)
     return found
 
 
@@ -198,18 +199,23 @@ def _farthest(batch: Batch, found: int, inner: float) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def _weigh(weights: Floats, found: int, farthest: Lanes, ties: Lanes) -> None:
-    """Turn distances into weights that sum to 1. Of the days tied for last, the earliest are taken."""
-    scale, total = where(farthest == 0.0, 0.0, 1.0 / farthest), spread(0.0)
+def _weigh(weights: Floats, found: int, neighbours: int, farthest: Lanes, ties: Lanes) -> None:
+    """Turn distances into weights that sum to 1. Of the days tied for last, the earliest are taken.
+
+    If the tied days outnumber the neighbours, all share those places. Otherwise every stale day would be
+    forecast from the same few, whose luck would count many times over and pass for a link.
+    """
+    scale, total, crowd = where(farthest == 0.0, 0.0, 1.0 / farthest), spread(0.0), spread(0.0)
+    for slot in range(found):
+        crowd = crowd + where(load(weights, slot) == farthest, 1.0, 0.0)
+    shared = spread(float(neighbours)) < crowd
+    portion, ties = where(shared, ties / crowd, 1.0), where(shared, crowd, ties)
     for slot in range(found):
         distance = load(weights, slot)
         tied = distance == farthest
         taken = (distance < farthest) | (tied & (spread(0.0) < ties))
         ties = where(tied, ties - 1.0, ties)
-        store(weights, slot, where(taken, root(distance * scale), np.inf))
-    for slot in range(found):
-        share = load(weights, slot)
-        weight = where(share < np.inf, decay(share), 0.0)
+        weight = where(taken, decay(root(distance * scale)), 0.0) * where(tied, portion, 1.0)
         store(weights, slot, weight)
         total = total + weight
     scale = 1.0 / total
