@@ -7,6 +7,7 @@ from .methods.measurement import measure as measure
 from .methods.pattern import PatternCausality as PatternCausality
 from .methods.predictability import Predictability as Predictability
 from .models.leads import Leads as Leads
+from .models.spillover.result import Spillover as Spillover
 from .network.focus import Focus as Focus
 from .network.thresholds import Thresholds as Thresholds
 from .pipeline.analysis import analyze as analyze
@@ -14,6 +15,7 @@ from .pipeline.analysis import run as run
 from .pipeline.result import Result as Result
 from .pipeline.settings import Settings as Settings
 from .pipeline.sources import read_files as read_files
+from .pipeline.spillover import spillover as spillover
 from .prices.examples import example as example
 from .prices.reading import read_prices as read_prices
 from .prices.symbols import fetch_prices as fetch_prices

@@ -51,7 +51,12 @@ def with_preset(settings: Settings, name: str) -> Settings:
     """The paper's analysis of the same data: all else goes back to its default."""
     if name not in PRESETS:
         raise InputError(f'There is no preset "{name}". Choose from: {", ".join(PRESETS)}.')
-    kept = Settings(source=settings.source, preparation=settings.preparation, events=settings.events)
+    kept = Settings(
+        source=settings.source,
+        preparation=settings.preparation,
+        events=settings.events,
+        spillover=settings.spillover,
+    )
     return kept.changed(PRESETS[name].changes)
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 _MOST_SPELLED_OUT = 3
-# ``analyze`` and ``chance`` take the fields of these groups as keywords of their own.
-_GROUPS_OF_KEYWORDS = ("preparation", "chance")
+# ``analyze``, ``chance`` and ``spillover`` take the fields of these groups as keywords of their own.
+_GROUPS_OF_KEYWORDS = ("preparation", "chance", "spillover")
 
 
 @dataclass(frozen=True)

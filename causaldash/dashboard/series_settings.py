@@ -47,6 +47,12 @@ def with_renamed_series(settings: Settings, new_names: dict[str, str]) -> Settin
 
     by_series = ["closes"] if isinstance(settings.preparation.closes, dict) else []
     preparation = group(settings.preparation, "series", "transforms", "shifts", *by_series)
+    groups = {name: renamed(members) for name, members in (settings.spillover.groups or {}).items()}
+    spillover = settings.spillover.model_copy(update={"groups": groups or None})
     return settings.model_copy(
-        update={"preparation": preparation, "focus": group(settings.focus, "series", "links")}
+        update={
+            "preparation": preparation,
+            "focus": group(settings.focus, "series", "links"),
+            "spillover": spillover,
+        }
     )

@@ -8,6 +8,7 @@ from causaldash.methods import available_methods
 from causaldash.methods.embedding import suggest_embedding
 from causaldash.methods.granger import Granger
 from causaldash.pipeline.analysis import analyze
+from causaldash.pipeline.spillover import spillover
 from causaldash.prices.examples import example
 from causaldash.runtime.execution import running
 from causaldash.views.graph.placement import place_nodes
@@ -23,4 +24,5 @@ def warm_up() -> None:
         result = analyze(returns, Granger(steady=True), transform="none")
         _ = result.clusters, result.structure.communities, place_nodes(result.network)
         chance(result, draws=19)
+        spillover(returns, transform="none").completed()
         suggest_embedding(example("rossler")["X"].iloc[:500])

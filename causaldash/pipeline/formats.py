@@ -36,6 +36,7 @@ def _to_format_2(document: Stored) -> None:
     if document["method"]["name"] in ("entropy", "granger", "predictability"):
         document["method"].setdefault("steady", False)
     document["preparation"].setdefault("closes", None)
+    document.setdefault("spillover", {"lag": None, "horizon": 10, "window": None, "groups": None})
 
 
 def _defaults_of_format_2(document: Stored) -> None:

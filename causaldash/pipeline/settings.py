@@ -12,6 +12,7 @@ from causaldash.methods import method_named
 from causaldash.methods.base import Method
 from causaldash.methods.granger import Granger
 from causaldash.models.leads.search import USUAL_DELAYS, LeadOptions
+from causaldash.models.spillover.options import SpilloverOptions
 from causaldash.network.focus import Focus
 from causaldash.network.thresholds import Thresholds
 from causaldash.pipeline.chance_options import ChanceOptions
@@ -74,6 +75,10 @@ class Settings(Options):
     )
     chance: ChanceOptions = Field(
         default=ChanceOptions(), description="The ``draws``, ``null`` and ``seed`` of the chance check."
+    )
+    spillover: SpilloverOptions = Field(
+        default=SpilloverOptions(),
+        description="The ``lag``, ``horizon``, ``window`` and ``groups`` of spillover.",
     )
     events: tuple[Event, ...] = Field(
         (),
