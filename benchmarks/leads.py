@@ -60,6 +60,7 @@ def false_alarms(seeds: range) -> Iterator[list[str]]:
         "20,000 values": lambda seed: _leads(garch_returns(4, 20_000, seed)),
         "12 series of 300 values, conditional": lambda seed: _leads(garch_returns(12, 300, seed), True),
         "price levels": lambda seed: _leads(_plain(seed).cumsum() + 10),
+        "levels that wander slowly, as volatility does": lambda seed: _leads(worlds.wandering(seed)),
         "300 months with a shared season": lambda seed: _leads(worlds.seasonal(seed)),
     }
     for name, search in cases.items():

@@ -122,10 +122,10 @@ def _check(result: Result, wanted: bool | None) -> ChanceCheck | None:
 def _overview(bundle: Bundle) -> str:
     result, check = bundle.result, bundle.check
     width = min(shutil.get_terminal_size().columns, 100)
-    found = [
-        textwrap.fill(finding.text, width, initial_indent="* ", subsequent_indent="  ")
-        for finding in findings(result, check)
-    ]
+    found = []
+    for finding in findings(result, check):
+        found.append(textwrap.fill(finding.text, width, initial_indent="* ", subsequent_indent="  "))
+        found += remedy_lines(finding.remedies)
     rows = [("", "Found", "Chance gives", "")] if check else []
     rows += [
         (figure.label, figure.value, figure.by_chance, figure.badge.label if figure.badge else "")

@@ -11,7 +11,7 @@ from causaldash.core.errors import InputError, Remedy
 from causaldash.core.phrases import spell_duration
 from causaldash.dashboard.page import Pending
 from causaldash.views.figures.style import Figure
-from causaldash.views.findings import Finding
+from causaldash.views.words.finding import Finding
 from causaldash.views.words.verdicts import BADGES
 
 PLOT_CONFIG: Any = {
@@ -81,7 +81,16 @@ def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], look: str = "") 
 
 
 def finding_list(found: Iterable[Finding]) -> Component:
-    return html.Ul([html.Li(finding.text, className=finding.tone) for finding in found])
+    return html.Ul(
+        [
+            html.Li([finding.text, *remedy_buttons(finding.remedies)], className=finding.tone)
+            for finding in found
+        ]
+    )
+
+
+def remedy_buttons(remedies: Iterable[Remedy]) -> list[Component]:
+    return [button(remedy.label, sends(remedy.changes), "small") for remedy in remedies if remedy.changes]
 
 
 def verdict(decided: str) -> Component:
@@ -92,12 +101,11 @@ def verdict(decided: str) -> Component:
 
 def message(text: str, remedies: Iterable[Remedy] = (), look: str = "notice", more: Any = None) -> Component:
     """Each remedy is a button."""
-    buttons = [button(remedy.label, sends(remedy.changes), "small") for remedy in remedies if remedy.changes]
     said = html.Span(text)
     return box(
         f"message {look}",
         icon("alert"),
-        box("message-body", said, *buttons, more),
+        box("message-body", said, *remedy_buttons(remedies), more),
         role="alert" if look == "error" else "status",
     )
 

@@ -157,7 +157,8 @@ def chance(
 def rerun_counts(result: Result, options: ChanceOptions) -> tuple[int, int]:
     """How many reruns are made under the null, and how many with constant links."""
     few = min(options.draws, _FEW_DRAWS)
-    return options.draws, max(few, options.draws // 2) if options.null == "no-lead" else few
+    null_draws = few if result.settings.judged_by_leads else options.draws  # Then only for the bands.
+    return null_draws, max(few, options.draws // 2) if options.null == "no-lead" else few
 
 
 def chance_seconds(result: Result, options: ChanceOptions) -> float:

@@ -5,7 +5,9 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
+from causaldash.core.arrays import Ints
 from causaldash.evidence.family import LEVEL
+from causaldash.methods.base import pair_positions
 from causaldash.models.verdict import Verdict
 from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.pipeline.result import Result
@@ -39,6 +41,8 @@ def judge_links(
 
     The rest of the check follows the ``family_p``, ``verdict`` and ``changed`` of the pairs returned.
     """
+    if result.settings.judged_by_leads:
+        return _judged_by_leads(result, pairs, episodes)
     verdicts = _link_verdicts(result, options, pairs["significant"]).rename("verdict")
     of_runs = episodes.join(verdicts, on=["source", "target"])["verdict"]
     return (
@@ -47,27 +51,52 @@ def judge_links(
     )
 
 
+def _judged_by_leads(
+    result: Result, pairs: pd.DataFrame, episodes: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A run of windows counts if it lies mostly in a spell of its link, and takes that spell's dates."""
+    links, days = result.leads.links, result.returns.index
+    p = links["p"].where(links["verdict"] != Verdict.CLOCK, 1).fillna(1)
+    pairs = pairs.assign(
+        p=p, family_p=p, **{name: links[name] for name in ("significant", "changed", "verdict")}
+    )
+
+    def places(dates: pd.Series) -> Ints:
+        return days.get_indexer(pd.Index(dates))
+
+    spells = result.leads.spells[["source", "target", "from_date", "to_date"]]
+    met = episodes[["source", "target", "start", "end"]].reset_index(names="run").merge(spells)
+    middle = (places(met["start"]) + places(met["end"]) - result.measurement.window) // 2
+    inside = (places(met["from_date"]) <= middle) & (middle <= places(met["to_date"]))
+    backed = met[inside].drop_duplicates("run").set_index("run")
+    significant = episodes.index.isin(backed.index)
+    of_runs = episodes[["source", "target"]].join(pairs, on=["source", "target"])
+    run_p = of_runs["p"].where(significant, 1)
+    return pairs, episodes.assign(
+        **{name: episodes[name].mask(significant, backed[name]) for name in ("from_date", "to_date")},
+        p=run_p,
+        family_p=run_p,
+        significant=significant,
+        verdict=of_runs["verdict"].where(significant, Verdict.NO_EVIDENCE.value),
+    )
+
+
 def _link_verdicts(result: Result, options: ChanceOptions, passed: pd.Series) -> pd.Series:
-    directed, shifts = result.settings.method.directed, result.settings.preparation.shifts or {}
-
-    def verdict(source: str, target: str) -> Verdict:
-        # A shift turns same-day moves into links into the later series.
-        if directed and shifts.get(target, 0) > shifts.get(source, 0):
-            return Verdict.CLOCK
-        return Verdict.LEAD if directed and options.null == "no-lead" else Verdict.RELATED
-
-    verdicts = [
-        verdict(*pair) if on else Verdict.NO_EVIDENCE for pair, on in zip(passed.index, passed, strict=True)
-    ]
-    return pd.Series([verdict.value for verdict in verdicts], passed.index)
+    """These methods look one step back, so without closing times no link can be told from the clock."""
+    if result.settings.method.directed and options.null == "no-lead":
+        known = result.prepared.clock.known[pair_positions(result.returns.shape[1])]
+        verdicts = np.where(known, Verdict.LEAD.value, Verdict.LEAD_OR_CLOCK.value)
+    else:
+        verdicts = np.full(len(passed), Verdict.RELATED.value)
+    return pd.Series(np.where(passed, verdicts, Verdict.NO_EVIDENCE.value), passed.index)
 
 
 def judge_figures(table: pd.DataFrame, value: str, pairs: pd.DataFrame) -> pd.DataFrame:
     """Add ``significant`` and ``verdict`` to rows with a ``value``, ``low``, ``high`` and ``family_p``.
 
-    A changing mix of links needs a link, so no figure is surer than the surest of the judged ``pairs``.
+    A changing mix of links needs a link, so no figure is surer than the surest green one among ``pairs``.
     """
-    link_p = pairs["family_p"].where(pairs["verdict"] != Verdict.CLOCK, 1).min()
+    link_p = pairs["family_p"].where(pairs["verdict"].isin([Verdict.LEAD, Verdict.RELATED]), 1).min()
     family_p = table["family_p"].clip(lower=link_p)
     observed, low, high = (table[name] for name in (value, "low", "high"))
     significant, outside = family_p <= LEVEL, (observed < low) | (observed > high)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import signal
 
 from tests.support.panels import garch_returns
 
@@ -67,3 +68,9 @@ def noisy_quote(seed: int, days: int = 1500) -> pd.DataFrame:
     returns = garch_returns(2, days, seed, 0.7)
     errors = 0.5 * returns["S1"].std() * np.random.default_rng([seed, 1]).normal(size=days + 1)
     return returns.assign(S1=returns["S1"] + np.diff(errors))
+
+
+def wandering(seed: int, series: int = 4, days: int = 1500) -> pd.DataFrame:
+    """Noise around slow levels that have nothing to do with each other."""
+    steps = np.random.default_rng([seed, 1]).normal(size=(days, series))
+    return garch_returns(series, days, seed) + 0.0012 * signal.lfilter([1], [1, -0.99], steps, axis=0)

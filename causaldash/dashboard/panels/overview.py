@@ -6,11 +6,12 @@ from dash.development.base_component import Component
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import spell_duration
 from causaldash.dashboard.page import Page, Panel, Pending
-from causaldash.dashboard.tasks import CHANCE
+from causaldash.dashboard.tasks import CHANCE, LEADS
 from causaldash.dashboard.widgets import awaiting, button, does, finding_list, message, problem, sends
 from causaldash.views.findings import findings
 from causaldash.views.words.account import headline_figures
 from causaldash.views.words.notices import notices
+from causaldash.views.words.windows import descriptions
 
 _SHOWN = (
     "nodes",
@@ -55,8 +56,11 @@ def _notices(page: Page) -> list[Component]:
 
 
 def _findings(page: Page) -> list[Component]:
-    said = finding_list(findings(page.result, page.check))
+    awaited = page.work.state.settings.judged_by_leads and page.leads is None
+    said = finding_list(descriptions(page.result) if awaited else findings(page.result, page.check))
     pending = page.checking
+    if page.leads and not (isinstance(pending, Pending) and pending.stop and pending.stop.error):
+        return [said]
     if not isinstance(pending, Pending) or pending.running:
         return [said]
     if pending.stop and pending.stop.error:
@@ -91,7 +95,13 @@ def _headlines(page: Page) -> Component:
 def _verdict_key(page: Page) -> object:
     pending = page.checking
     waiting = (pending.running, pending.stop) if isinstance(pending, Pending) else None
-    return CHANCE.key(page.work), page.check is None, waiting
+    return CHANCE.key(page.work), page.check is None, page.leads is None, waiting
+
+
+def _findings_key(page: Page) -> object:
+    """The leads hold still while the window moves."""
+    stopped = isinstance(page.checking, Pending) and page.checking.stop
+    return LEADS.key(page.work) if page.leads and not stopped else _verdict_key(page)
 
 
 PANELS = [
@@ -99,6 +109,6 @@ PANELS = [
     Panel("refusal", _refusal, when=lambda page: page.refusal or page.request.changes),
     Panel("status", _status),
     Panel("notices", _notices, lambda page: page.outdated or page.work.analysis.network_key),
-    Panel("findings", _findings, _verdict_key, when=lambda page: page.shown),
+    Panel("findings", _findings, _findings_key, when=lambda page: page.shown),
     Panel("headlines", _headlines, _verdict_key, when=lambda page: page.shown),
 ]

@@ -12,7 +12,9 @@ def era_table(spells: pd.DataFrame, dates: pd.Index) -> pd.DataFrame:
         for side, claimed in (("from", "began"), ("to", "ended"))
     ]
     changes = [
-        dates.get_indexer(pd.Index(row)) + past for past, table in enumerate(ends) for row in table.to_numpy()
+        (dates.get_indexer(pd.Index(row)) + past).tolist()
+        for past, table in enumerate(ends)
+        for row in table.to_numpy()
     ]
     groups: list[list[int]] = []
     latest = -1

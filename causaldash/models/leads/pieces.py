@@ -1,7 +1,7 @@
 """A link's size over time, as a few level pieces. A cut is made only where a constant link is rejected."""
 
 import itertools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -169,5 +169,5 @@ def _located(link: Link, start: int, cut: int, stop: int) -> tuple[int, int, int
     return low, cut, high
 
 
-def _ratio(above: float, below: float) -> float:
+def _ratio(above: Any, below: Any) -> float:
     return float(above / below) if below > 0 else 0.0

@@ -20,8 +20,10 @@ USUAL_DELAYS = 5
 FEWEST_VALUES = 24
 # Most leads take one step, so a later one must be somewhat clearer.
 _LATER_DELAY_WEIGHT = 0.1
-# A series that repeats itself this closely is a level, and only its surprises can lead or follow.
-_PERSISTENT, _SURPRISE_LAGS = 0.7, 5
+# A series that remembers itself this well, on average over ten steps, has a level that wanders. Unrelated
+# wanderings drift together for a while, so only such a series' surprises can lead or follow.
+_PERSISTENT, _MEMORY_STEPS = 0.1, 10
+_SURPRISE_LAGS, _SURPRISE_MEANS = 5, (10, 25, 100)
 _FEWEST_MONTHS = 72
 _VALUES_PER_TASK = 1_000_000
 
@@ -71,7 +73,7 @@ class Search:
             and (dates[-1] - dates[0]).days // length in (29, 30, 31)
         )
         months = np.asarray(pd.DatetimeIndex(dates).month) - 1 if monthly else None
-        persistent = np.array([autocorrelation(series) > _PERSISTENT for series in values])
+        persistent = np.array([_is_persistent(series) for series in values])
         return cls(values, prepared.clock, persistent, months, conditional, delays, draws, seed)
 
     @property
@@ -162,14 +164,14 @@ def family_p(observed: Floats, by_chance: Floats) -> tuple[Floats, float]:
     order, draws = largest(observed), by_chance.shape[1]
     ceilings = np.maximum.accumulate(by_chance[order[::-1]])[::-1]
     ranked = np.maximum.accumulate((1 + (ceilings >= observed[order, None]).sum(axis=1)) / (1 + draws))
-    last = min(np.count_nonzero(ranked <= LEVEL), np.count_nonzero(observed) - 1)
+    last = min(int(np.count_nonzero(ranked <= LEVEL)), int(np.count_nonzero(observed)) - 1)
     bar = np.sort(ceilings[max(last, 0)])[-int(LEVEL * (draws + 1) + 1e-9)]
     return ranked[np.argsort(order)], float(bar)
 
 
-def autocorrelation(values: Floats) -> float:
+def autocorrelation(values: Floats, lag: int = 1) -> float:
     centred = values - values.mean()
-    return float(centred[1:] @ centred[:-1] / (centred @ centred)) if centred.any() else 0.0
+    return float(centred[lag:] @ centred[:-lag] / (centred @ centred)) if centred.any() else 0.0
 
 
 def _batches(search: Search, target: int) -> list[list[int]]:
@@ -196,12 +198,22 @@ def _scan_target(job: tuple[Search, int, list[int]]) -> Scanned:
     return Scanned(scans[:, :, 0], scans[:, :, 1:].max(axis=1), limits.max(axis=1))
 
 
+def _is_persistent(values: Floats) -> bool:
+    memory = [autocorrelation(values, lag) for lag in range(1, _MEMORY_STEPS + 1)]
+    by_chance = 3.5 / np.sqrt(_MEMORY_STEPS * len(values))
+    return bool(memory[0] > 0.7 or np.mean(memory) > max(_PERSISTENT, by_chance))
+
+
 def _surprises(values: Floats) -> Floats:
-    """A level less its forecast from its own past."""
+    """A level less its forecast from its last few values and its recent means."""
     centred = values - values.mean()
-    design = np.vstack([np.ones_like(values), lagged(centred, range(1, _SURPRISE_LAGS + 1))])[
-        :, _SURPRISE_LAGS:
-    ].T
+    earlier = lagged(centred, range(1, _SURPRISE_LAGS + 1))
+    means = [
+        pd.Series(earlier[0]).rolling(span, 1).mean().to_numpy()
+        for span in _SURPRISE_MEANS
+        if 5 * span < len(values)
+    ]
+    design = np.vstack([np.ones_like(values), earlier, *means])[:, _SURPRISE_LAGS:].T
     left = centred[_SURPRISE_LAGS:] - design @ np.linalg.lstsq(design, centred[_SURPRISE_LAGS:])[0]
     foreseeable = np.abs(left).max(initial=0) < 1e-9 * np.abs(centred).max()
-    return np.append(np.zeros(_SURPRISE_LAGS), 0 * left if foreseeable else left)
+    return np.append(np.zeros(_SURPRISE_LAGS), 0 * left if foreseeable else left)[: len(values)]

@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.figures.chance import pair_shares
-from causaldash.views.figures.links import MOST_ROWS, busiest_pair, link_matrix, links_by_date, pair_figure
+from causaldash.views.figures.links import (
+    MOST_ROWS,
+    busiest_pair,
+    link_matrix,
+    links_by_date,
+    pair_figure,
+    rows_guide,
+    rows_height,
+)
 from causaldash.views.figures.style import Figure
 from causaldash.views.figures.timeline import timeline_figure
 from causaldash.views.graph.colouring import paint
@@ -55,16 +63,14 @@ def _timeline(bundle: Bundle) -> Plot:
 
 
 def _links_by_date(bundle: Bundle) -> Plot:
-    result = bundle.result
-    guide = (
-        "A row is blue when the two series moved with each other, and orange when against."
-        if result.settings.method.signed
-        else f"A row is coloured on the dates when the first series {result.settings.method.verb} the "
-        "second. Short marks are common by chance; long bars matter."
+    result, leads = bundle.result, bundle.leads
+    guide = rows_guide(result, leads)
+    if bundle.check and not leads:
+        guide += " Green marks a run that lasted longer than chance gives."
+    title = "Who led whom, and when" if leads else "When each link was on"
+    return Plot(
+        title, guide, links_by_date(result, bundle.check, leads=leads), rows_height(result, leads) + 30
     )
-    guide += " Green marks a run that lasted longer than chance gives." * bool(bundle.check)
-    figure = links_by_date(result, bundle.check)
-    return Plot("When each link was on", guide + _of_all_links(bundle), figure, _rows_height(bundle))
 
 
 def _shares(bundle: Bundle) -> Plot:
@@ -72,6 +78,8 @@ def _shares(bundle: Bundle) -> Plot:
     if bundle.check:
         figure = pair_shares(bundle.check)
         guide = "A green link beats chance, by passing the dashed line or by one long run."
+        if bundle.leads:
+            guide = "The colour is the link's verdict, from all dates at once. A weak lead has few windows."
         return Plot(title, guide + _of_all_links(bundle), figure, _rows_height(bundle) + 20)
     guide = "Read from a row to a column: the share of windows in which that link was on."
     height = min(120 + 40 * bundle.result.returns.shape[1], 540)
@@ -79,7 +87,7 @@ def _shares(bundle: Bundle) -> Plot:
 
 
 def _pair(bundle: Bundle) -> Plot:
-    pair = bundle.pair or busiest_pair(bundle.result)
+    pair = bundle.pair or busiest_pair(bundle.result, bundle.leads)
     guide = f"One plot for each direction. {bundle.result.settings.method.reading}"
     return Plot(
         f"{pair[0]} and {pair[1]}, up close", guide, pair_figure(bundle.result, pair, bundle.check), 470

@@ -85,7 +85,7 @@ def _draw(plot: Plot, subtitle: str) -> Canvas:
         x = _numbers([shape["x0"], shape["x1"]])
         canvas.add_artist(Line2D(x, [shape["y0"], shape["y1"]], transform=across, **_stroke(shape["line"])))
     for annotation in layout.get("annotations", ()):
-        _annotate(canvas, panels["y"], annotation)
+        _annotate(canvas, panels.get(annotation.get("yref"), panels["y"]), annotation)
     _legend(canvas, traces)
     _heading(canvas, plot.title, 52, size=17, weight="bold", color="#222838")
     _heading(canvas, subtitle, 33)

@@ -17,14 +17,15 @@ from causaldash.methods.base import Method
 from causaldash.prices.tables import spell_date
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.exports.plots import PLOTS
-from causaldash.views.findings import findings
+from causaldash.views.findings import findings, title_of_findings
 from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
 from causaldash.views.words import account
 from causaldash.views.words.notices import notices
 from causaldash.views.words.python_code import python_code
 from causaldash.views.words.settings import settings_in_words
+from causaldash.views.words.spells import SPELL_HEADINGS, SPELLS_GUIDE, spell_rows
 from causaldash.views.words.terms import link_name, spell_number, spell_p
-from causaldash.views.words.verdicts import TONE_LABELS, whole_sample_words
+from causaldash.views.words.verdicts import BADGES, TONE_LABELS, whole_sample_words
 
 _MOST_ROWS = 12
 _COLOURING_GUIDES = {
@@ -69,7 +70,7 @@ def report_file(bundle: Bundle) -> bytes:
         bundle=bundle,
         method=result.settings.method,
         window=result.measurement.window,
-        beats_chance=bool(check and check.beats_chance),
+        answer=title_of_findings(result, check),
         scope=account.scope(result),
         series=listed(result.returns.columns.tolist(), 8),
         tones=TONE_LABELS,
@@ -80,7 +81,8 @@ def report_file(bundle: Bundle) -> bytes:
         gauges=_gauges(check) if check else {},
         plots=plots,
         colourings={name: (label, _COLOURING_GUIDES[name]) for name, label in COLOURING_LABELS.items()},
-        episodes=_episodes(check) if check else None,
+        spells=_spells(bundle),
+        episodes=_episodes(check) if check and not bundle.leads else None,
         whole_sample=_whole_sample(result.settings.method, bundle.whole_sample),
         settings=settings_in_words(result, check),
         handling=[*account.data_handling(result), *account.doubts(result)],
@@ -103,6 +105,13 @@ def _gauges(check: ChanceCheck) -> dict[str, list[float]]:
             reach = max(points[1] - points[0], 1.1 * abs(points[2] - middle)) or 1
             gauges[name] = (50 + 50 * (points - middle) / reach).round(1).tolist()
     return gauges
+
+
+def _spells(bundle: Bundle) -> _Table | None:
+    found = spell_rows(bundle.leads, bundle.result.prepared) if bundle.leads else []
+    rows = [[link_name(row.pair), *row.cells, BADGES[row.verdict].label] for row in found[: 2 * _MOST_ROWS]]
+    note = f" These are the first {len(rows)} of {len(found):,}." if len(found) > len(rows) else ""
+    return _Table(["Link", *SPELL_HEADINGS, "Verdict"], rows, SPELLS_GUIDE + note) if rows else None
 
 
 def _episodes(check: ChanceCheck) -> _Table:

@@ -17,6 +17,7 @@ from causaldash.views.words.verdicts import BEYOND_CHANCE
 # About 80 MB of text. All pairs of 100 series over 5,000 days would be a gigabyte.
 MOST_LINK_CELLS = 10_000_000
 _FEWEST_LINKS = 12
+_VERDICTS = ["p", "significant", "changed", "verdict"]
 
 _HEADINGS = {
     **HEADINGS,
@@ -34,8 +35,9 @@ _HEADINGS = {
     "from_date": Heading("Its spell began about"),
     "to_date": Heading("Its spell ended about"),
     "observed": Heading("Found", ",.2f"),
-    "low": Heading("Chance, from", ",.2f"),
-    "high": Heading("Chance, to", ",.2f"),
+    "size": Heading("Size", ".3f"),
+    "low": Heading("95% range, from", ",.2f"),
+    "high": Heading("95% range, to", ",.2f"),
     "hurst_low": Heading("Hurst by chance, from", ".2f"),
     "hurst_high": Heading("Hurst by chance, to", ".2f"),
     "p_value": Heading("p-value", ".4f"),
@@ -94,7 +96,7 @@ def _with_dates(table: pd.DataFrame) -> pd.DataFrame:
 def _pairs(bundle: Bundle) -> pd.DataFrame:
     table = TABLES["links"](bundle.result)
     if bundle.check is None:
-        return table
+        return table.join(bundle.leads.links[_VERDICTS].reset_index(drop=True)) if bundle.leads else table
     verdicts = bundle.check.pairs.drop(columns="share").rename(columns={"high": "chance_share"})
     return table.join(verdicts.reset_index(drop=True))
 
@@ -111,6 +113,11 @@ def _listed(name: str) -> Callable[[Bundle], pd.DataFrame]:
 
 SHEETS = {
     "pairs.csv": Sheet("Pairs", "How often each link was on.", _pairs, needs_check=True),
+    "spells.csv": Sheet(
+        "Spells",
+        "Each straight-line lead that beats chance: its delay, dates and size, with their 95% ranges.",
+        lambda bundle: bundle.result.leads.spells,
+    ),
     "links.csv": Sheet(
         "Links by date",
         "Each link's p-value in each window, or its symbol if the method has no p-value.",

@@ -3,7 +3,6 @@
 import codecs
 import io
 import json
-from dataclasses import asdict
 
 import pandas as pd
 import pyarrow as pa
@@ -23,7 +22,11 @@ def settings_file(bundle: Bundle) -> bytes:
 
 def summary_file(bundle: Bundle) -> bytes:
     summary = bundle.result.summary()
-    summary["findings"] = [asdict(finding) for finding in findings(bundle.result, bundle.check)]
+    summary["findings"] = [
+        {"text": found.text, "tone": found.tone} for found in findings(bundle.result, bundle.check)
+    ]
+    if bundle.leads:
+        summary["leads"] = bundle.leads.summary()
     if len(bundle.result.measurement.pairs) <= MOST_SUMMARISED_PAIRS and not isinstance(
         bundle.whole_sample, str
     ):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causaldash.core.arrays import Flags
+from causaldash.core.arrays import Flags, Ints
 from causaldash.core.ranking import largest
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.methods.base import SignificanceTest
@@ -13,6 +13,7 @@ from causaldash.models.leads import Leads
 from causaldash.models.verdict import Verdict
 from causaldash.network.tendencies import trailing_mean
 from causaldash.pipeline.result import Result
+from causaldash.views.figures.spells import spell_bars, spell_captions
 from causaldash.views.figures.style import (
     ACCENT,
     AMBER,
@@ -38,6 +39,7 @@ from causaldash.views.figures.time_axis import COLUMNS, TimeAxis
 from causaldash.views.words.terms import Pair, link_name
 
 MOST_ROWS = 30
+_ROWS_BESIDE_SPELLS = 12
 _MOST_LINES = 8
 _SMALLEST_P = 1e-8
 _FAINTEST = 0.3
@@ -52,10 +54,49 @@ def busiest_pair(result: Result, leads: Leads | None = None) -> Pair:
     return str(source), str(target)
 
 
-def links_by_date(result: Result, check: ChanceCheck | None = None, shaded: Flags | None = None) -> Figure:
-    """A row for each of the most active pairs; a short episode stays visible however long the sample."""
+def link_rows(result: Result, leads: Leads | None) -> Ints:
+    """The pairs that get a row: those with a spell, the surest first, and then the most active."""
+    measurement = result.measurement
+    if leads is None:
+        return np.sort(largest(measurement.windows_on, MOST_ROWS))
+    passed = measurement.pairs.get_indexer(
+        pd.MultiIndex.from_frame(leads.spells[["source", "target"]]).unique()
+    )
+    others = largest(measurement.windows_on)
+    others = np.sort(others[~np.isin(others, passed)][: max(0, _ROWS_BESIDE_SPELLS - len(passed))])
+    return np.concatenate([passed[:MOST_ROWS], others])
+
+
+def rows_height(result: Result, leads: Leads | None) -> int:
+    """In pixels. A spell needs room for its label."""
+    return 80 + (28 if leads else 20) * max(len(link_rows(result, leads)), 4)
+
+
+def rows_guide(result: Result, leads: Leads | None) -> str:
+    """How to read ``links_by_date``."""
+    method, shown, count = (
+        result.settings.method,
+        len(link_rows(result, leads)),
+        len(result.measurement.pairs),
+    )
+    if leads:
+        guide = (
+            "A bar is a lead that beats chance, as thick as it is large; a thin line shows how unsure "
+            "its ends are. Grey marks are windows with the link on, which chance often gives."
+        )
+    elif method.signed:
+        guide = "A row is blue when the two series moved with each other, and orange when against."
+    else:
+        guide = f"A row is coloured where the first series {method.verb} the second. Short marks are common."
+    return f"{guide} These are {shown} of {count:,} links." if shown < count else guide
+
+
+def links_by_date(
+    result: Result, check: ChanceCheck | None = None, shaded: Flags | None = None, leads: Leads | None = None
+) -> Figure:
+    """Each link's windows, behind its spells. A short run stays visible however long the sample."""
     measurement, time = result.measurement, TimeAxis(result.dates)
-    rows = np.sort(largest(measurement.windows_on, MOST_ROWS))
+    rows = link_rows(result, leads)
     pairs = measurement.pairs[rows].tolist()
     signs = [
         {"link": 1, "with": 1, "against": -1}.get(symbol.kind, 0) * symbol.level
@@ -77,14 +118,22 @@ def links_by_date(result: Result, check: ChanceCheck | None = None, shaded: Flag
         "showscale": False,
         **scale,
     }
+    if leads:
+        cells["colorscale"] = [[0, "rgba(140,148,165,0.05)"], [1, "rgba(140,148,165,0.4)"]]
     traces = [time.shading(shaded), {**cells, "yaxis": "y2", "hovertemplate": "%{y}<br>%{x}<extra></extra>"}]
-    if check:
+    heights: dict[Pair, float] = {pair: row for row, pair in enumerate(pairs)}
+    captions = []
+    if leads:
+        traces += spell_bars(leads, result.prepared, heights, "y2")
+        captions = spell_captions(leads, result.prepared, heights, "y2")
+        time = TimeAxis(leads.dates)  # Spells can begin before the first window ends.
+    elif check:
         traces.append(
-            _episode_marks(result, check, {pair: row + 0.36 for row, pair in enumerate(pairs)}, "y2")
+            _episode_marks(result, check, {pair: row + 0.36 for pair, row in heights.items()}, "y2")
         )
-    rows_axis = named_ticks([link_name(pair) for pair in pairs], range=[len(pairs) - 0.4, -0.5])
+    rows_axis = named_ticks([link_name(pair) for pair in pairs], range=[len(pairs) - 0.4, -0.55])
     return time.figure(
-        traces, result.settings.events, yaxis2=rows_axis, meta=picks(["view", "pair"], y=pairs)
+        traces, result.settings.events, captions, yaxis2=rows_axis, meta=picks(["view", "pair"], y=pairs)
     )
 
 
@@ -255,7 +304,7 @@ def _episode_marks(result: Result, check: ChanceCheck, heights: dict[Pair, float
         result,
         found,
         heights,
-        "Longer than chance gives",
+        "Beats chance",
         GREEN,
         5,
         yaxis=axis,

@@ -24,7 +24,7 @@ from causaldash.views.figures.time_axis import TimeAxis
 from causaldash.views.words.terms import Pair, link_name
 from causaldash.views.words.units import SizeUnits, how_soon, step_name
 
-_THINNEST, _THICKEST = 4, 14
+_THINNEST, _THICKEST = 4, 11
 _MOST_ARROWS = 40
 
 
@@ -44,7 +44,7 @@ def spell_bars(found: Leads, prepared: Prepared, heights: dict[Pair, float], axi
     for spell, strength in zip(spells, _strengths(prepared, spells), strict=True):
         pair, (name, colour) = (spell.source, spell.target), _look(spell)
         further = first_delays.setdefault(pair, spell.delay) != spell.delay
-        height = heights[pair] + (0.36 if further else 0.05)
+        height = heights[pair] + (0.44 if further else 0.2)
         ends = [spell.from_earliest, spell.from_date, spell.to_date, spell.to_latest]
         earliest, first, last, latest = time.at(found.dates.get_indexer(ends))  # type: ignore[arg-type]
         label, shared = plain(spell_label(prepared, spell)), {"yaxis": axis, "legendgroup": name}
@@ -90,7 +90,7 @@ def spell_captions(
             captions.append(
                 {
                     "x": time.at([middle])[0],
-                    "y": heights[spell.source, spell.target] - 0.1,
+                    "y": heights[spell.source, spell.target] + 0.02,
                     "yref": axis,
                     "xanchor": "left" if place < 0.1 else "right" if place > 0.9 else "center",
                     "yanchor": "bottom",

@@ -16,6 +16,7 @@ from causaldash.views.words.units import SizeUnits, how_soon, in_words, rough_da
 MOVING_TOGETHER = 0.3
 _MOST_TARGETS = 3
 _AS_SURE = 0.85
+_SURE = 0.02
 _FRACTIONS = {10: "a tenth", 5: "a fifth", 4: "a quarter", 3: "a third", 2: "half"}
 
 
@@ -89,14 +90,16 @@ class LeadWords:
         if len(by_delay[0]) == 1:
             sentences = [f"{claim[0].upper()}{claim[1:]}, with no sign that this changed."]
         elif main is latest:
-            before = by_delay[0][-2]
             opening = "Before that" if len(by_delay[0]) == 2 else "Just before"
-            sentences = [f"{self.when(main)}, {claim}.", f"{opening} it was {_beside(units, before, main)}."]
+            sentences = [
+                f"{self.when(main)}, {claim}.",
+                f"{opening} {_beside(units, by_delay[0][-2], main, 'was')}.",
+            ]
         else:
             since = "then" if by_delay[0][-2] is main else f"about {self._end(latest, 'from')}"
             sentences = [
                 f"{self.when(main)}, {claim}.",
-                f"Since {since} it has been {_beside(units, latest, main)}.",
+                f"Since {since} {_beside(units, latest, main, 'has been')}.",
             ]
         for further in map(_clearest, by_delay[1:2]):
             when = f"{self.when(further)}, another" if further.began or further.ended else "Another"
@@ -129,9 +132,10 @@ class LeadWords:
         return f"{said}, perhaps only by moving with {first}."
 
     def _doubt(self, pair: Pair) -> str:
-        if self.found.links["doubt"][pair] != "quote noise":
-            return ""
-        return f"{pair[1]} tends to undo its own moves, so this may be only noise in its quotes."
+        if self.found.links["doubt"][pair] == "quote noise":
+            return f"{pair[1]} tends to undo its own moves, so this may be only noise in its quotes."
+        p = self.found.links["p"][pair]
+        return f"It only just beats chance (p = {p:.2f})." if p > _SURE else ""
 
     def _undecided(self, links: list[Pair]) -> Finding:
         spell = _clearest(
@@ -144,7 +148,8 @@ class LeadWords:
         return closing_time_question(claim, links)
 
     def _clock(self) -> Iterator[Finding]:
-        doubts, overlaps = self.found.links["doubt"], list(self.found.overlaps.itertuples())
+        doubts = self.found.links["doubt"]
+        overlaps: list[Any] = list(self.found.overlaps.itertuples())
         copies = [row for row in overlaps if doubts[row.source, row.target] == "copy"]
         for copy in copies[:1]:
             text = (
@@ -154,16 +159,18 @@ class LeadWords:
         gaps: list[Any] = [row for row in overlaps if row not in copies]
         for gap in gaps[:1]:
             units = SizeUnits.of(self.prepared, gap.source, gap.target)
+            averaged = self.prepared.clock.averaged[self.prepared.returns.columns.get_loc(gap.target)]
+            cause = "averaging" if averaged else "the closing gap"
             widest = max(abs(gap.same_day), abs(gap.later))
             same_day, later = (
                 units.number(size, widest) + units.suffix for size in (gap.same_day, gap.later)
             )
             text = (
                 f"Of {units.move} in {gap.source}, {gap.target} took {same_day} the same {self.step} and "
-                f"{later} {how_soon(gap.delay, self.step)}, which the closing gap explains."
+                f"{later} {how_soon(gap.delay, self.step)}, which {cause} explains."
             )
             others = [link_name((row.source, row.target)) for row in gaps[1:]]
-            yield Finding(f"{text} It also explains {listed(others, 2)}." if others else text, "description")
+            yield Finding(f"{text} It also explains {listed(others, 3)}." if others else text, "description")
 
     def _eras(self, leads: list[Pair]) -> str:
         eras: list[Any] = list(self.found.eras.itertuples())
@@ -186,8 +193,8 @@ class LeadWords:
             else f"up to {in_words(found.longest_delay)} {self.step}s"
         )
         said = f"{beyond} is no evidence that one series leads another, by {within}."
-        limits = links.loc[links["doubt"] != "copy", "ruled_out"].dropna()
-        if limits.empty:
+        limits = links["ruled_out"].dropna()
+        if limits.empty or (links["doubt"] == "copy").any():
             return said
         units, spreads = (
             {SizeUnits.of(self.prepared, *pair) for pair in limits.index[:500]},
@@ -198,6 +205,8 @@ class LeadWords:
             return f"{said} A steady lead of over {unit.amount(limits.max())} for {unit.move} is ruled out."
         source, target = (spreads[limits.index.get_level_values(side)].to_numpy() for side in (0, 1))
         share = (limits * source / target).max()
+        if share >= 1:
+            return f"{said} The values are too few to rule one out."
         return f"{said} A steady lead that passes on over {share:.0%} of a typical move is ruled out."
 
     def _same_day(self) -> str:
@@ -212,7 +221,7 @@ class LeadWords:
         )
         if abs(correlations[pair]) < MOVING_TOGETHER:
             which = "largest correlation" if many else "correlation"
-            return f"They hardly move together the same {self.step} either: the {which} is {closest}."
+            return f"They are only loosely tied the same {self.step}: the {which} is {closest}."
         way = "together" if correlations[pair] > 0 else "against each other"
         said = f"{pair[0]} and {pair[1]} do move {way} the same {self.step}, with a correlation of {closest}"
         return f"{said}; for the typical pair it is {usual:.2f}." if many else f"{said}."
@@ -226,14 +235,15 @@ def _amount(units: SizeUnits, piece: Any) -> str:
     return units.amount(abs(piece.size)) + (" the other way" if piece.size < 0 else "")
 
 
-def _beside(units: SizeUnits, piece: Any, main: Any) -> str:
+def _beside(units: SizeUnits, piece: Any, main: Any, verb: str) -> str:
     """One piece's size, as a part of the main one's if its whole range allows that."""
     reach = max(abs(piece.low), abs(piece.high))
     for parts, words in _FRACTIONS.items():
         if reach * parts < abs(main.size):
-            return f"under {words} of that"
-    said = f"{_amount(units, piece)} ({_range(units, piece)})"
-    return said if piece.active else f"{said}, which could be chance"
+            return f"it {verb} under {words} of that"
+    if piece.active:
+        return f"it {verb} {_amount(units, piece)} ({_range(units, piece)})"
+    return f"there {verb} no clear sign of it"
 
 
 def _range(units: SizeUnits, piece: Any) -> str:

@@ -1,20 +1,14 @@
 """What a reader should know before trusting a result, each with its remedies."""
 
-import pandas as pd
-
 from causaldash.core.errors import Notice, Remedy
-from causaldash.core.phrases import listed
 from causaldash.pipeline.result import Result
-from causaldash.views.words.terms import link_name
 
-_NEARLY_ALWAYS, _OFTEN = 0.6, 0.25
-_MOVING_TOGETHER = 0.3
 _RARELY_REPEATING = 0.2
 _OFTEN_UNTESTABLE = 0.2
 
 
 def notices(result: Result) -> list[Notice]:
-    found = (result.prepared.shortened, _no_repeats(result), _closing_times(result), _untestable(result))
+    found = (result.prepared.shortened, _no_repeats(result), _untestable(result))
     return [notice for notice in found if notice]
 
 
@@ -34,47 +28,6 @@ def _no_repeats(result: Result) -> Notice | None:
         f"Patterns of {len(result.focus):,} links hardly repeat ({patterns:,} in {windows:,} windows), "
         "so the graph says little. Build them from fewer links:",
         tuple(remedies),
-    )
-
-
-def _closing_times(result: Result) -> Notice | None:
-    dates, shares = result.returns.index, result.links["share"]
-    if (
-        not result.settings.method.directed
-        or not isinstance(dates, pd.DatetimeIndex)
-        or not dates.is_normalized
-    ):
-        return None
-    if pd.Series(dates[1:] - dates[:-1]).median() != pd.Timedelta(days=1):
-        return None
-    weeks = max(
-        result.measurement.window // 5, 30, result.settings.method.shortest_window(result.returns.shape[1])
-    )
-    weekly = Remedy(
-        "Use weekly values", {"preparation": {"sampling": "weekly", "shifts": None}, "window": weeks}
-    )
-    shifts = {
-        name: (result.settings.preparation.shifts or {}).get(name, 0) for name in result.returns.columns
-    }
-    if len(set(shifts.values())) > 1:
-        later = listed([name for name, shift in shifts.items() if shift > min(shifts.values())], 3)
-        return Notice(
-            f"With {later} counted later, same-day moves show as links into {later}: ignore those. A link "
-            f"out of {later} that survives the shift is more than the clock.",
-            (weekly, Remedy("Undo the shift", {"preparation": {"shifts": None}})),
-        )
-    source, target = shares.index[int(shares.argmax())]
-    # An example's description says it already. Elsewhere, a shared day's news makes a rarer link suspect too.
-    together = abs(result.returns[target].corr(result.returns[source])) > _MOVING_TOGETHER
-    if shares.max() < (_OFTEN if together and not result.settings.source.example else _NEARLY_ALWAYS):
-        return None
-    ahead = [abs(result.returns[target].corr(result.returns[source].shift(lag))) for lag in (1, 2, 3)]
-    if max(ahead) > ahead[0]:
-        return None
-    return Notice(
-        f"{link_name((source, target))} is on in {shares.max():.0%} of windows, one day ahead. If {source} "
-        f"closes later in the day than {target}, much of that is the clock.",
-        (weekly, Remedy(f"Count {source} a day later", {"preparation": {"shifts": {source: 1}}})),
     )
 
 

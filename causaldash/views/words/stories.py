@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from causaldash.core.arrays import Ints
 from causaldash.core.phrases import counted
@@ -11,7 +12,6 @@ from causaldash.core.ranking import largest
 from causaldash.evidence.forecast import forecast_skill, now_and_next, successors
 from causaldash.pipeline.result import Result
 from causaldash.prices.tables import spell_date
-from causaldash.views.findings import skill_in_words
 from causaldash.views.graph.selection import GROUP_KINDS, Lit, Selection
 from causaldash.views.words.terms import (
     pattern_brief,
@@ -56,6 +56,21 @@ def now_story(result: Result) -> Story:
         lists={"What followed it in the past": _successors(result, outlook.node)},
         footnote=f"In any one window, a link can be chance. {skill_in_words(forecast_skill(result))}",
     )
+
+
+def skill_in_words(skill: pd.DataFrame) -> str:
+    """One sentence on the table from ``forecast_skill``."""
+    pattern, total = skill["skill"]["pattern"], skill["skill"]["total only"]
+    if skill["forecasts"].iloc[0] < 100:
+        return "There are too few windows to judge these forecasts."
+    if pattern < 0.01:
+        return "In the past, knowing the pattern did not help forecast the total of links."
+    gain = (
+        f"In the past, knowing the pattern cut the error in forecasting the total of links by {pattern:.0%}"
+    )
+    if pattern - total < 0.01:
+        return f"{gain}, but knowing just the total did at least as well ({total:.0%})."
+    return f"{gain}; knowing just the total cut it by {max(total, 0):.0%}."
 
 
 def tell(result: Result, selection: Selection, lit: Lit) -> Story:

@@ -77,7 +77,7 @@ class SizeUnits(NamedTuple):
         """With the decimals that give ``beside``, or else the size itself, two figures."""
         reference = abs(self.scale * (size if beside is None else beside))
         decimals = int(np.clip(1 - np.floor(np.log10(reference)), 0, 12)) if 0 < reference < np.inf else 2
-        if 0.03 <= reference < 10:
+        if 0.015 <= reference < 10:
             decimals = 2
         return f"{self.scale * size:z,.{decimals}f}".replace("-", "−")
 

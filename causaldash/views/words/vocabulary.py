@@ -4,13 +4,10 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from causaldash.pipeline.result import Result
-from causaldash.prices.tables import spell_date
 from causaldash.views.words.terms import Pair
-
-_UNITS = {"minute": "1min", "hour": "1h", "day": "1D", "week": "7D", "month": "30D"}
+from causaldash.views.words.units import rough_date, step_name
 
 
 class Words:
@@ -18,15 +15,10 @@ class Words:
         self.result, self.days = result, result.returns.index
         self.method = result.settings.method
         self.noun = "link" if self.method.directed else "pair"
-        window, unit, self._date_format = result.measurement.window, "row", ""
-        if isinstance(self.days, pd.DatetimeIndex):
-            spacing = self.days.to_series().diff().median()
-            fitting = (name for name, length in _UNITS.items() if 0.9 < spacing / pd.Timedelta(length) < 1.1)
-            unit = next(fitting, "step")
-            # Dates are known only to a fraction of a window.
-            days = window * (spacing / pd.Timedelta(days=1))
-            self._date_format = "%B %Y" if days >= 20 else "%d %B %Y" if days >= 1 else "%d %b %Y %H:%M"
-        self.periods = f"{window}-{unit} periods"
+        window = result.measurement.window
+        # Dates are known only to a fraction of a window.
+        self._doubt = (self.days[-1] - self.days[0]) * (min(window, 250) / len(self.days))
+        self.periods = f"{window}-{step_name(self.days)} periods"
 
     def distinct(self, pairs: Iterable[Pair]) -> list[Pair]:
         """Moving together has no direction, so for it only a pair's first direction is kept."""
@@ -54,7 +46,7 @@ class Words:
         return f"in {percent(self.result.links['share'][pair])} of {self.periods}"
 
     def date(self, moment: Any) -> str:
-        return moment.strftime(self._date_format).lstrip("0") if self._date_format else spell_date(moment)
+        return rough_date(moment, self._doubt)
 
     def between(self, first: Any, last: Any) -> str:
         if last == self.days[-1]:
