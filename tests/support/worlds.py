@@ -73,4 +73,4 @@ def noisy_quote(seed: int, days: int = 1500) -> pd.DataFrame:
 def wandering(seed: int, series: int = 4, days: int = 1500) -> pd.DataFrame:
     """Noise around slow levels that have nothing to do with each other."""
     steps = np.random.default_rng([seed, 1]).normal(size=(days, series))
-    return garch_returns(series, days, seed) + 0.0012 * signal.lfilter([1], [1, -0.99], steps, axis=0)
+    return garch_returns(series, days, seed, 0) + 0.0012 * signal.lfilter([1], [1, -0.99], steps, axis=0)
