@@ -109,6 +109,10 @@ class Method(Options):
     @abstractmethod
     def shortest_window(self, series_count: int) -> int: ...
 
+    def ample_window(self, series_count: int) -> int:
+        """The window to offer in place of one that is too short."""
+        return self.shortest_window(series_count)
+
     @abstractmethod
     def seconds_per_link(self, series_count: int, window: int) -> float:
         """Roughly what one pair in one window costs one core; decides what runs in the background."""

@@ -44,10 +44,11 @@ def check_window(method: Method, window: int, step: int, series_count: int, leng
             "options. Widen the dates, or leave out the series with the shortest history."
         )
     if window < shortest:
+        ample = min(method.ample_window(series_count), max(shortest, length // 2))
         raise InputError(
             f"A window of {window} is too short for {method.title} with these options. "
             f"The shortest that works is {shortest}.",
-            [Remedy(f"Use a window of {shortest}", {"window": shortest})],
+            [Remedy(f"Use a window of {ample}", {"window": ample})],
         )
     if window > length:
         fitting = max(shortest, length // 3)

@@ -145,6 +145,30 @@ def test_the_shortest_window_works_and_one_less_is_refused(method):
         cd.measure(returns, method, shortest - 1)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"lag": 8},
+        {"lag": 30},
+        {"lag": 5, "steady": True},
+        {"lag": 3, "conditional": True},
+        {"significance": 1e-4},
+    ],
+    ids=str,
+)
+def test_a_window_that_would_miss_a_near_perfect_lead_is_refused_for_one_that_finds_it(options):
+    method, returns = cd.Granger(**options), garch_returns(4, 20_000, seed=3, correlation=0)
+    returns["S1"] = returns["S0"].shift(fill_value=0) + 0.1 * returns["S1"]
+    with pytest.raises(cd.InputError, match="too short") as refusal:
+        cd.measure(returns, method, 30)
+
+    def found(window):
+        return (cd.measure(returns, method, window, window).p_values["S0", "S1"] < method.levels[0]).mean()
+
+    assert found(method.shortest_window(4)) > 0.1
+    assert found(refusal.value.remedies[0].changes["window"]) > 0.65
+
+
 def test_false_discovery_control_equals_statsmodels():
     returns = with_lead(garch_returns(5, 200, seed=9), "S0", "S1", 0.6)
     measured = cd.measure(returns, cd.Granger(false_discovery=True), window=100)

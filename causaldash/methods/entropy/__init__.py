@@ -1,14 +1,11 @@
 """Transfer entropy (Schreiber 2000) between series cut into low, middle and high thirds."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from causaldash.core.arrays import Floats
 from causaldash.core.errors import InputError, Remedy
-from causaldash.methods.base import SignificanceTest
+from causaldash.methods.base import SignificanceTest, Tested
 from causaldash.methods.chi_square import chi_square_tails
 from causaldash.methods.entropy.kernel import entropy_statistics
 from causaldash.methods.guards import still_pairs, whole_values
@@ -39,12 +36,18 @@ class TransferEntropy(SignificanceTest):
     def step_cost(self, step: int) -> float:
         return 0.3 + 0.7 * step
 
-    def test_block(self, values: Floats, window: int, step: int) -> tuple[Floats, dict[str, NDArray[Any]]]:
+    def test_block(self, values: Floats, window: int, step: int) -> Tested:
+        return self._test(values, window, step, None)
+
+    def test_into(self, values: Floats, target: int, window: int, step: int) -> Tested:
+        return self._test(values, window, step, target)
+
+    def _test(self, values: Floats, window: int, step: int, into: int | None) -> Tested:
         entropy, statistics, degrees = entropy_statistics(
-            values, int(window), int(step), direction_only=bool(window > _LONGEST_FULL_TABLE)
+            values, int(window), int(step), direction_only=bool(window > _LONGEST_FULL_TABLE), into=into
         )
         p_values = np.where(degrees > 0, chi_square_tails(statistics, degrees), 1)
-        still = still_pairs(values, window, step)
+        still = still_pairs(values, window, step, into)
         p_values[still] = entropy[still] = np.nan
         return p_values, {"entropy": entropy}
 

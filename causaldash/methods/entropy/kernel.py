@@ -11,10 +11,11 @@ _WORD = 64
 
 
 def entropy_statistics(
-    values: Floats, window: int, step: int, direction_only: bool
+    values: Floats, window: int, step: int, direction_only: bool, into: int | None = None
 ) -> tuple[Floats, Floats, NDArray[np.uint8]]:
     """The entropy in nats, Pearson's statistic and its degrees of freedom, each (windows, pairs).
 
+    The pairs are all, or those ``into`` one series.
     With ``direction_only``, the statistic leaves out the days on which the target ends in its middle third.
     """
     from scipy import ndimage
@@ -31,15 +32,17 @@ def entropy_statistics(
     counts = np.arange(1.0, window)
     # An empty cell, row or column adds nothing to any sum.
     n_log_n, inverse = np.append(0, counts * np.log(counts)), np.append(0, 1 / counts)
-    entropy, statistics = np.empty((2, windows, series_count * (series_count - 1)))
+    targets = np.arange(series_count) if into is None else np.array([into])
+    entropy, statistics = np.empty((2, windows, len(targets) * (series_count - 1)))
     degrees = np.empty(entropy.shape, np.uint8)
-    _fill(padded, cuts, window, step, direction_only, n_log_n, inverse, entropy, statistics, degrees)
+    _fill(padded, targets, cuts, window, step, direction_only, n_log_n, inverse, entropy, statistics, degrees)
     return entropy, statistics, degrees
 
 
 @kernel
 def _fill(
     values: Floats,
+    targets: Ints,
     cuts: Floats,
     window: int,
     step: int,
@@ -57,14 +60,16 @@ def _fill(
         for series in range(series_count):
             low_cut, high_cut = cuts[series, 0, number], cuts[series, 1, number]
             _mark_thirds(values, series, number * step, window, low_cut, high_cut, thirds)
-        for target in range(series_count):
+        for target in targets:
             _mark_moves(thirds, target, moves, move_counts)
             for source in range(series_count):
                 if source != target:
                     information, statistic, freedom = _tables(
                         thirds, source, moves, move_counts, direction_only, n_log_n, inverse
                     )
-                    pair = source * (series_count - 1) + target - (target > source)
+                    pair = source - (source > target)
+                    if len(targets) > 1:
+                        pair = source * (series_count - 1) + target - (target > source)
                     entropy[number, pair] = max(information, 0.0) / (window - 1)
                     statistics[number, pair], degrees[number, pair] = max(statistic, 0.0), freedom
 

@@ -13,6 +13,9 @@ from causaldash.methods.chi_square import chi_square_tails
 from causaldash.methods.granger.kernel import Design, granger_statistics
 
 _LONGEST_LAG = 30
+# Rows for each unit by which the robust statistic must top its mean, for a near-perfect lead to be found
+# in a quarter of windows, and in most. Measured on heavy-tailed returns at lags of 1 to 30.
+_FEWEST_ROWS, _AMPLE_ROWS = 2.2, 6
 
 
 class Granger(SignificanceTest):
@@ -64,7 +67,23 @@ class Granger(SignificanceTest):
     def shortest_testable_window(self, series_count: int) -> int:
         reach = self._longest_lag + self.extra_lags
         # The lags use up rows, and the largest regression must leave one degree of freedom.
-        return reach + reach * (series_count if self.conditional else 2) + 2
+        solvable = reach + reach * (series_count if self.conditional else 2) + 2
+        return max(solvable, self._window_to_reject(series_count, _FEWEST_ROWS))
+
+    def ample_window(self, series_count: int) -> int:
+        return max(self.shortest_window(series_count), self._window_to_reject(series_count, _AMPLE_ROWS))
+
+    def _window_to_reject(self, series_count: int, rows_per_unit: float) -> int:
+        """The robust statistic cannot exceed the number of rows, however strong the lead."""
+        if self.test != "robust":
+            return 0
+        tested = self.lag if isinstance(self.lag, int) else 1
+        others = (tested + self.extra_lags) * series_count + 1 if self.conditional else 0
+        pairs = series_count * (series_count - 1) if self.false_discovery else 1
+        level = self.levels[0] / pairs
+        # Heavy tails make each further unit dearer.
+        climb = max(special.chdtri(tested, level) - tested, 0) * np.cbrt(np.log(level) / np.log(0.05))
+        return self._longest_lag + self.extra_lags + 2 * tested + others + int(rows_per_unit * climb)
 
     def seconds_per_link(self, series_count: int, window: int) -> float:
         tested = self.lag if isinstance(self.lag, int) else self.max_lag if self.lag == "bic" else 1.3

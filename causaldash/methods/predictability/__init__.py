@@ -2,16 +2,15 @@
 
 import itertools
 import math
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import Field
 from scipy import special
 
 from causaldash.core.arrays import Floats
-from causaldash.methods.base import SignificanceTest, pair_positions
+from causaldash.methods.base import SignificanceTest, Tested, pair_positions
 from causaldash.methods.guards import still_pairs
 from causaldash.methods.predictability.kernel import ERROR, NULL_VARIANCE, WEIGHT_GAP, forecast_sums
 from causaldash.methods.predictability_search import GRIDS, PERFECT_FORECAST, search_pairs
@@ -78,16 +77,22 @@ class Predictability(SignificanceTest):
     def step_cost(self, step: int) -> float:
         return min(0.4 + 0.6 * step, 20)
 
-    def test_block(self, values: Floats, window: int, step: int) -> tuple[Floats, dict[str, NDArray[Any]]]:
+    def test_block(self, values: Floats, window: int, step: int) -> Tested:
+        return self._test(values, window, step, None)
+
+    def test_into(self, values: Floats, target: int, window: int, step: int) -> Tested:
+        return self._test(values, window, step, target)
+
+    def _test(self, values: Floats, window: int, step: int, into: int | None) -> Tested:
         # Rounding to 24 bits makes true ties of the near-ties that subtracting tick-sized prices leaves.
         # Scaling by a power of two is exact, and keeps fourth powers in range.
         fractions, exponents = np.frexp(values)
         exponents -= np.frexp(np.abs(values).max(axis=1, keepdims=True))[1]
         values = np.ldexp(fractions.astype(np.float32).astype(float), exponents)
         window, step = int(window), int(step)
-        sums = forecast_sums(values, window, step, self.history, self.delay, self._neighbours(window))
-        sources, targets = pair_positions(len(values))
-        own, mixed = sums.own[:, targets], sums.mixed[:, sources, targets]
+        sums = forecast_sums(values, window, step, self.history, self.delay, self._neighbours(window), into)
+        sources, targets = pair_positions(len(values), into)
+        own, mixed = sums.own[:, targets], sums.mixed[:, sources, targets - (into or 0)]
         saved, null_variance = own[..., ERROR] - mixed[..., ERROR], 4 * (own + mixed)[..., NULL_VARIANCE]
         nothing_to_gain = (
             ((own + mixed)[..., WEIGHT_GAP] < _SAME_WEIGHTS)
@@ -98,7 +103,7 @@ class Predictability(SignificanceTest):
             gain = np.where(nothing_to_gain, 0, saved / own[..., ERROR])
             z = np.where(nothing_to_gain, 0, saved / np.sqrt(null_variance))
         p_values = np.where(nothing_to_gain, 1, special.ndtr(-z))
-        still = still_pairs(values, window, step)
+        still = still_pairs(values, window, step, into)
         p_values[still] = gain[still] = z[still] = np.nan
         return p_values, {"gain": gain, "z": z}
 

@@ -40,8 +40,13 @@ class _Own(NamedTuple):
     counts: Ints
 
 
-def forecast_sums(values: Floats, window: int, step: int, history: int, delay: int, count: int) -> Sums:
-    """``history`` values, ``delay`` apart, describe a day, and ``count`` neighbours forecast the next."""
+def forecast_sums(
+    values: Floats, window: int, step: int, history: int, delay: int, count: int, into: int | None = None
+) -> Sums:
+    """``history`` values, ``delay`` apart, describe a day, and ``count`` neighbours forecast the next.
+
+    With ``into``, only that series is forecast, and it is the one target in ``mixed``.
+    """
     series_count, length = values.shape
     windows = (length - window) // step + 1
     # Windows that overlap little share few candidates.
@@ -56,12 +61,13 @@ def forecast_sums(values: Floats, window: int, step: int, history: int, delay: i
     batches = -(-windows // lanes)
     variance = np.empty((batches, series_count, WIDTH))
     own_sums = np.zeros((batches, series_count, 3, WIDTH))
-    mixed_sums = np.zeros((batches, series_count, series_count, 3, WIDTH))
+    targets = (0, series_count) if into is None else (into, into + 1)
+    mixed_sums = np.zeros((batches, series_count, targets[1] - targets[0], 3, WIDTH))
     for number in range(batches):
         first = number * lanes * step
         part = np.array(padded[:, first : first + rows], order="C")
         _variances(part, starts, window, variance[number])
-        _sum_batch(part, first, variance[number], batch, own, own_sums[number], mixed_sums[number])
+        _sum_batch(part, first, targets, variance[number], batch, own, own_sums[number], mixed_sums[number])
     by_window = (np.moveaxis(sums[..., :lanes], -1, 1) for sums in (variance, own_sums, mixed_sums))
     return Sums(*(sums.reshape(-1, *sums.shape[2:])[:windows] for sums in by_window))
 
@@ -83,6 +89,7 @@ def _variances(values: Floats, starts: Ints, window: int, variances: Floats) -> 
 def _sum_batch(
     values: Floats,
     first: int,
+    targets: tuple[int, int],
     variance: Floats,
     batch: Batch,
     own: _Own,
@@ -90,11 +97,11 @@ def _sum_batch(
     mixed_sums: Floats,
 ) -> None:
     """The null variance of one day needs the own errors of all others, so those come first."""
-    series_count = len(values)
+    series_count, (low, high) = len(values), targets
     for errors_known in range(2):
         for day in range(batch.reach, batch.stop):
             measure_gaps(values, day, batch)
-            for series in range(series_count):
+            for series in range(low, high):
                 found = weigh_neighbours(series, series, first + day, variance, batch)
                 if errors_known:
                     _keep_own_weights(series, day, found, batch, own, own_sums)
@@ -104,10 +111,14 @@ def _sum_batch(
                     _add(own_sums, (series, ERROR), error)
             for left in range(series_count * errors_known):
                 for right in range(left + 1, series_count):
+                    if not (low <= left < high or low <= right < high):
+                        continue
                     # Both directions have the same mixed distances, up to a factor.
                     found = weigh_neighbours(left, right, first + day, variance, batch)
                     for source, target in ((left, right), (right, left)):
-                        _compare(values, source, target, day, found, batch, own, mixed_sums)
+                        if low <= target < high:
+                            pair = (source, target - low)
+                            _compare(values, pair, target, day, found, batch, own, mixed_sums)
 
 
 @inlined
@@ -147,14 +158,22 @@ def _keep_own_weights(series: int, day: int, found: int, batch: Batch, own: _Own
 
 @inlined
 def _compare(
-    values: Floats, source: int, target: int, day: int, found: int, batch: Batch, own: _Own, sums: Floats
+    values: Floats,
+    pair: tuple[int, int],
+    target: int,
+    day: int,
+    found: int,
+    batch: Batch,
+    own: _Own,
+    sums: Floats,
 ) -> None:
+    source, column = pair
     gaps, weighted = spread(0.0), spread(0.0)
     for slot in range(found):
         time, weight = batch.times[slot], load(batch.weights, slot)
         gap = weight * (weight - 2.0 * load(own.weights, (target, time)))
         gaps = gaps + gap
         weighted = weighted + gap * load(own.errors, (target, time))
-    _add(sums, (source, target, ERROR), _squared_error(values, target, day, found, batch))
-    _add(sums, (source, target, NULL_VARIANCE), weighted * load(own.errors, (target, day)))
-    _add(sums, (source, target, WEIGHT_GAP), _if_usable(batch, day, gaps))
+    _add(sums, (source, column, ERROR), _squared_error(values, target, day, found, batch))
+    _add(sums, (source, column, NULL_VARIANCE), weighted * load(own.errors, (target, day)))
+    _add(sums, (source, column, WEIGHT_GAP), _if_usable(batch, day, gaps))
