@@ -25,7 +25,7 @@ def remedy_lines(remedies: Iterable[Remedy]) -> list[str]:
     """Each remedy with the options that apply it. No option clears a setting, so those go without."""
     lines = []
     for remedy in remedies:
-        words = []
+        words = [flag(remedy.dialog), "NAME=VALUE"] if remedy.dialog else []
         for group, change in remedy.changes.items():
             for name, value in change.items() if isinstance(change, dict) else [(group, change)]:
                 words += _words(flag(group, name), value)

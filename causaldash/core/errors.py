@@ -20,6 +20,8 @@ class Remedy:
 
     label: str
     changes: dict[str, Any]
+    dialog: str | None = None
+    """For a value that only the user knows: the option's name. The page opens the dialog of that name."""
 
     @property
     def keywords(self) -> str:

@@ -43,7 +43,7 @@ class Request(Options):
     """The key of what each panel holds."""
     approved: tuple[str, ...] = ()
     stopped: dict[str, Stop] = {}  # noqa: RUF012
-    dialog: Literal["python", "events", "symbols"] | None = None
+    dialog: Literal["python", "events", "closes", "symbols"] | None = None
     export: str | None = None
 
 

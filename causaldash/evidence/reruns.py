@@ -24,6 +24,7 @@ from causaldash.pipeline.analysis import focused_network
 from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.pipeline.result import Result
 from causaldash.pipeline.settings import Settings
+from causaldash.prices.clock import Clock
 from causaldash.runtime.execution import run_tasks, worker_count
 
 FIGURES = (
@@ -158,6 +159,7 @@ class Rerun:
     surrogates: Surrogates
     settings: Settings
     pairs: pd.MultiIndex
+    clock: Clock
 
     @classmethod
     def of(cls, result: Result, options: ChanceOptions) -> "Rerun":
@@ -165,6 +167,7 @@ class Rerun:
             Surrogates.of(result.returns, options.null, options.seed),
             result.settings,
             result.measurement.pairs,
+            result.prepared.clock,
         )
 
     def with_constant_links(self, result: Result) -> "Rerun":
@@ -172,7 +175,8 @@ class Rerun:
 
     def measure(self, draw: int, window: int | None = None) -> Block:
         method, window = self.settings.method, window or self.settings.window_length
-        return measure_values(self.surrogates.draw(draw), method, window, self.settings.step)
+        clock = self.clock.of_surrogate(self.surrogates.draw(draw))
+        return measure_values(clock.returns, method, window, self.settings.step, clock)
 
 
 def record_of(result: Result) -> np.void:

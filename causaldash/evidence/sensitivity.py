@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from causaldash.core.arrays import Codes, Flags, Floats, Ints
+from causaldash.core.arrays import Codes, Flags, Ints
 from causaldash.core.errors import InputError
 from causaldash.evidence.reruns import Rerun, run_seconds
 from causaldash.methods.limits import check_size, check_window
@@ -74,8 +74,7 @@ def scan_windows(
     # Bins of whole steps, so that each holds a window of every size that has begun.
     width = settings.step * -(-(length - windows[0] + 1) // (settings.step * _DATE_BINS))
     bin_ends = np.arange(length - 1, windows[0] - 2, -width)[::-1]
-    values = result.returns.to_numpy(dtype=float).T
-    task = partial(_scan_once, Rerun.of(result, settings.chance.changed({"seed": seed})), values, bin_ends)
+    task = partial(_scan_once, Rerun.of(result, settings.chance.changed({"seed": seed})), bin_ends)
     jobs = [(window, draw) for window in windows for draw in (None, *range(draws))]
     rungs = list(run_tasks(task, jobs, "Scanning window sizes"))
 
@@ -140,13 +139,13 @@ def scan_thresholds(result: Result) -> dict[str, pd.DataFrame]:
     return {str(table.index.name): table for table in scans}
 
 
-def _scan_once(rerun: Rerun, values: Floats, bin_ends: Ints, job: tuple[int, int | None]) -> _Rung:
+def _scan_once(rerun: Rerun, bin_ends: Ints, job: tuple[int, int | None]) -> _Rung:
     """One window size, on one draw or (None) on the data."""
     (window, draw), settings = job, rerun.settings
     if draw is not None:
         network = focused_network(rerun.measure(draw, window).symbols, rerun.pairs, settings)[1]
         return _Rung({"chance_nodes": network.node_count, "chance_edges": len(network.source)})
-    codes = measure_values(values, settings.method, window, settings.step).symbols
+    codes = measure_values(rerun.clock.returns, settings.method, window, settings.step, rerun.clock).symbols
     network, links = focused_network(codes, rerun.pairs, settings)[1], links_on(settings.method, codes)
     figures = {
         "nodes": network.node_count,

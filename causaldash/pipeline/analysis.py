@@ -100,8 +100,8 @@ def run(prices: pd.DataFrame, settings: Settings) -> Result:
         settings: Everything else that decides the result.
     """
     result = Analysis(prices, settings).result
-    if shortened := result.prepared.shortened:
-        warnings.warn(shortened.message, stacklevel=2)
+    for notice in filter(None, (result.prepared.by_period, result.prepared.shortened)):
+        warnings.warn(notice.message, stacklevel=2)
     return result
 
 
@@ -152,7 +152,13 @@ class Analysis:
         settings = self.settings
         return self._stage(
             self.measurement_key,
-            lambda: measure(self.prepared.returns, settings.method, settings.window_length, settings.step),
+            lambda: measure(
+                self.prepared.returns,
+                settings.method,
+                settings.window_length,
+                settings.step,
+                self.prepared.clock,
+            ),
         )
 
     @cached_property

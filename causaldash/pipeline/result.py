@@ -10,6 +10,7 @@ import pandas as pd
 
 from causaldash.core.arrays import Floats, Ints
 from causaldash.core.ranking import largest
+from causaldash.methods.as_of import whole_sample_as_seen
 from causaldash.methods.base import Symbol
 from causaldash.methods.measurement import Measurement
 from causaldash.models.leads import Leads, find_leads
@@ -214,7 +215,7 @@ class Result:
     @cached_property
     def whole_sample(self) -> pd.DataFrame:
         """The method's one answer for each pair from all the data."""
-        return self.settings.method.whole_sample(self.returns)
+        return whole_sample_as_seen(self.settings.method, self.returns, self.prepared.clock)
 
     def summary(self) -> dict[str, Any]:
         """The headline figures, JSON-ready."""

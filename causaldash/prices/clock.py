@@ -14,7 +14,13 @@ import pandas as pd
 
 from causaldash.core.arrays import Flags, Floats, Ints
 from causaldash.prices.closes import AVERAGE, closing_instants, is_hour
-from causaldash.prices.transforms import Transform, change_between, looks_like_returns
+from causaldash.prices.transforms import (
+    KEEPS_FIRST_DATE,
+    ON_RUNNING_TOTAL,
+    Transform,
+    change_between,
+    looks_like_returns,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +48,12 @@ def quotes_of(
     """
     values, transforms = np.insert(table.to_numpy(dtype=float).T, 0, np.nan, axis=1), list(transforms)
     for series, transform in enumerate(transforms):
-        if transform == "none" and looks_like_returns(values[series]):
+        if transform in ON_RUNNING_TOTAL and looks_like_returns(values[series]):
             values[series, 0] = 0
-            values[series], transforms[series] = pd.Series(values[series]).cumsum(), "difference"
+            values[series], transforms[series] = (
+                pd.Series(values[series]).cumsum(),
+                ON_RUNNING_TOTAL[transform],
+            )
     levels = np.ascontiguousarray(pd.DataFrame(values.T).ffill().bfill().to_numpy().T)
     quoted, places = ~np.isnan(values), np.arange(values.shape[1])
     # A repeated price is a holiday's, or a stale quote: it was struck when it last moved.
@@ -162,13 +171,13 @@ class Clock:
             return replace(self, returns=returns)
         levels = np.zeros(quotes.bounds.shape)
         levels[:, 1:][:, slice(None) if self.rows is None else self.rows] = returns
-        changes = np.not_equal(quotes.transforms, "none")
+        changes = ~np.isin(quotes.transforms, KEEPS_FIRST_DATE)
         levels[~changes, 0] = returns[~changes, 0]
         levels[changes] = levels[changes].cumsum(axis=1)
         quotes = replace(
             quotes,
             levels=np.take_along_axis(levels, self._nearest_bounds, axis=1),
-            transforms=tuple("none" if one == "none" else "difference" for one in quotes.transforms),
+            transforms=tuple("difference" if change else "none" for change in changes),
         )
         return replace(self, returns=returns, quotes=quotes)
 

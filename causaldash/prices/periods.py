@@ -11,6 +11,7 @@ import pandas as pd
 
 from causaldash.core.arrays import Flags, Floats, Ints
 from causaldash.core.phrases import listed
+from causaldash.prices.tables import as_numbers
 from causaldash.prices.transforms import looks_like_returns
 
 # Each period with the days that usually part its values, finest first.
@@ -34,7 +35,8 @@ def join_periods(table: pd.DataFrame) -> PeriodJoin | None:
     """For a sorted table of numbers (dates × series). None if the series line up as they are dated."""
     if not isinstance(table.index, pd.DatetimeIndex):
         return None
-    present = table.notna().to_numpy()
+    values = as_numbers(table)
+    present = ~np.isnan(values)
     if present.all():
         return None
     days = table.index.to_numpy().astype("datetime64[D]").astype(np.int64)
@@ -42,9 +44,7 @@ def join_periods(table: pd.DataFrame) -> PeriodJoin | None:
     if not ranks.any():
         return None
     used = present.any(axis=0)
-    series = [
-        pd.Series(table.iloc[:, at].to_numpy(float)[rows], days[rows]) for at, rows in enumerate(present.T)
-    ]
+    series = [pd.Series(values[rows, at], days[rows]) for at, rows in enumerate(present.T)]
     period = list(_SPACINGS)[ranks.max() - 1]
     alike = (ranks[used] == ranks.max()).all()
     if alike and _stamped_alike(days[present.any(axis=1)], present[present.any(axis=1)], period):

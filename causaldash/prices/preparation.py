@@ -14,6 +14,7 @@ from causaldash.core.options import Options
 from causaldash.prices.clock import Clock, quotes_of
 from causaldash.prices.closes import TOGETHER, carried_closes, checked_closes, closes_by_series, is_hour
 from causaldash.prices.coverage import coverage_table, no_overlap, shortened_sample
+from causaldash.prices.periods import join_periods
 from causaldash.prices.sampling import before_joining, check_one_clock, has_times, sample
 from causaldash.prices.tables import as_numbers, in_date_order, spell_date
 from causaldash.prices.transforms import (
@@ -87,6 +88,8 @@ class Prepared:
     """The dates that were left out for a price of zero or less."""
     clock: Clock
     """When each price was struck. If rows of ``returns`` are dropped, ``Clock.on_rows`` must follow."""
+    by_period: Notice | None
+    """Says so, if the series were joined by week, month, quarter or year."""
 
     @property
     def coverage(self) -> pd.DataFrame:
@@ -100,7 +103,9 @@ class Prepared:
 
 
 def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
-    table = _in_range(_chosen_series(in_date_order(prices), options), options)
+    table = _chosen_series(in_date_order(prices), options)
+    periods = join_periods(table)
+    table = _in_range(periods.table if periods else table, options)
     names, values = table.columns, as_numbers(table)
     if np.isinf(values).any():
         row, column = np.argwhere(np.isinf(values))[0]
@@ -113,7 +118,7 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
     timed = has_times(table.index, ~np.isnan(values))
     stamped = {name: TOGETHER if is_timed else None for name, is_timed in zip(names, timed, strict=True)}
     closes = closes_by_series(stamped, carried_closes(prices), options.closes)
-    if options.sampling != "as-is":
+    if options.sampling != "as-is" or periods:
         # A period's return is the change in the running total, which keeps the days that the join drops.
         for place, name in enumerate(names):
             if transforms[place] in ON_RUNNING_TOTAL and looks_like_returns(values[:, place]):
@@ -124,6 +129,8 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
     quoted = pd.DataFrame(as_numbers(table), table.index, names)
     numbers = np.where(quoted.isna(), np.nan, np.arange(len(quoted))[:, None])
     table = pd.DataFrame(numbers, quoted.index, names, copy=False)
+    if periods:
+        table = table[quoted.loc[:, periods.coarsest].notna().any(axis=1)]
     if options.sampling != "as-is":
         table = before_joining(table, options.sampling)
     values = _values_at(quoted, table)
@@ -153,7 +160,9 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
     dropped = [spell_date(table.index[row]) for row in np.unique(np.nonzero(non_positive)[0]).tolist()]
     clock = _clock(quoted, rows, returns, applied, closes, options.shifts or {})
     by_name = dict(zip(names, transforms, strict=True))
-    return Prepared(joined, returns, by_name, table.index, present, dropped, clock)
+    return Prepared(
+        joined, returns, by_name, table.index, present, dropped, clock, periods and Notice(periods.note)
+    )
 
 
 def _values_at(quoted: pd.DataFrame, rows: pd.DataFrame) -> Floats:

@@ -14,6 +14,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from causaldash.core.errors import InputError
+from causaldash.prices.closes import MARKETS
 from causaldash.prices.reading import read_file
 
 Service = Literal["fred", "yahoo"]
@@ -44,9 +45,21 @@ READY_LISTS = {
     "Gold and the dollar (Yahoo)": SymbolList("yahoo", {"GC=F": "Gold", "DX-Y.NYB": "Dollar index"}),
 }
 
+# FRED gives no hours, and Yahoo gives a future's trading day, where its close is the earlier settlement.
+_CLOSES = {
+    **dict.fromkeys(["DCOILWTICO", "CL=F", "BZ=F", "HO=F", "RB=F"], MARKETS["US oil and fuels"]),
+    "DCOILBRENTEU": MARKETS["London stocks, Brent spot"],
+    "GC=F": MARKETS["US gold futures"],
+    "DX-Y.NYB": MARKETS["Currencies, New York close"],
+}
+# A shorter session is a half day. A longer one trades round the clock, and its end is no close.
+_USUAL_SESSION = pd.Timedelta(hours=5), pd.Timedelta(hours=12)
+
 
 def fetch_prices(*symbols: str, service: Service) -> pd.DataFrame:
     """The whole history of each symbol, as dates × symbols (in upper case).
+
+    The closing times that are known are in ``attrs["closes"]``. A day that is still trading is left out.
 
     Args:
         symbols: The service's codes, such as "DCOILWTICO" or "GC=F".
@@ -59,7 +72,13 @@ def fetch_prices(*symbols: str, service: Service) -> pd.DataFrame:
         series = list(pool.map(fetch, wanted))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-    return pd.concat(series, axis="columns", keys=wanted, sort=True).rename_axis("date")
+    prices = pd.concat(series, axis="columns", keys=wanted, sort=True).rename_axis("date")
+    closes = {
+        symbol: _CLOSES.get(symbol, one.attrs.get("close"))
+        for symbol, one in zip(wanted, series, strict=True)
+    }
+    prices.attrs = {"closes": {symbol: close for symbol, close in closes.items() if close}}
+    return prices
 
 
 def _checked(symbols: tuple[str, ...], service: Service) -> list[str]:
@@ -141,9 +160,10 @@ def _from_yahoo(symbol: str) -> pd.Series:
     # Otherwise being offline looks the same as an unknown ticker: an empty table.
     yfinance.config.debug.hide_exceptions = False
     try:
-        history = yfinance.Ticker(symbol, session=_yahoo_session()).history(
-            period="max", auto_adjust=True, actions=False, timeout=TIMEOUT_SECONDS
-        )
+        ticker = yfinance.Ticker(symbol, session=_yahoo_session())
+        history = ticker.history(period="max", auto_adjust=True, actions=False, timeout=TIMEOUT_SECONDS)
+        about = ticker.get_history_metadata()
+        kind, session = about.get("instrumentType"), about.get("currentTradingPeriod", {}).get("regular")
     except exceptions.YFRateLimitError:
         raise _out_of_order("yahoo", "a request to slow down") from None
     # yfinance checks a status only in a second look-up, made when the first did not find the ticker.
@@ -154,11 +174,24 @@ def _from_yahoo(symbol: str) -> pd.Series:
     except OSError:
         raise _unreachable("yahoo") from None
     closes = history["Close"].dropna().astype(float)
+    if session and pd.Timestamp.now("UTC") < session["end"]:
+        closes = closes[closes.index < (session["end"] - pd.Timedelta(seconds=1)).normalize()]
     if closes.empty:
         raise _empty("yahoo", symbol)
     # Days are stamped at midnight on the exchange's clock; in UTC, Tokyo's would fall on the day before.
     closes.index = pd.DatetimeIndex(closes.index).tz_localize(None).normalize().as_unit("us")
+    closes.attrs["close"] = _yahoo_close(kind, session)
     return closes[~closes.index.duplicated(keep="last")]
+
+
+def _yahoo_close(kind: str | None, session: dict[str, pd.Timestamp] | None) -> str | None:
+    """A currency's stays unknown: Yahoo's close for one is often the day's open."""
+    if kind == "CRYPTOCURRENCY":
+        return MARKETS["Crypto"]
+    if kind not in ("EQUITY", "ETF", "INDEX", "MUTUALFUND") or not session:
+        return None
+    (shortest, longest), end = _USUAL_SESSION, session["end"]
+    return f"{end:%H:%M} {end.tz}" if shortest <= end - session["start"] <= longest else None
 
 
 def _unknown(service: Service, symbol: str) -> InputError:

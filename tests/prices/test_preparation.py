@@ -99,13 +99,11 @@ def test_a_daily_series_is_not_joined_to_the_midnights_of_an_hourly_one(prices):
         prepared(pd.concat([prices[["S0"]], hourly], axis=1, sort=True))
 
 
-def test_months_dated_by_first_and_by_last_day_meet_when_sampled_monthly(prices):
+def test_months_dated_by_first_and_by_last_day_meet(prices):
     mixed = pd.concat(
         [prices["S0"].resample("MS").last(), prices["S1"].resample("ME").last()], axis=1, sort=True
     )
-    with pytest.raises(cd.InputError, match="no dates in common") as raised:
-        prepared(mixed)
-    returns = prepared(mixed, **raised.value.remedies[0].changes["preparation"]).returns
+    returns = prepared(mixed).returns
     np.testing.assert_allclose(returns, prepared(prices, sampling="monthly").returns[["S0", "S1"]])
 
 

@@ -99,11 +99,14 @@ def test_the_service_and_the_number_of_symbols_are_checked(fred):
         fetch_prices(service="fred")
 
 
-def chart(closes):
-    days = pd.date_range("2024-01-09 09:00", periods=len(closes), tz="Asia/Tokyo")
+def chart(closes, kind="EQUITY", first="2024-01-09"):
+    days = pd.date_range(f"{first} 09:00", periods=len(closes), tz="Asia/Tokyo")
+    opens = int(days[-1].timestamp())
+    session = {"start": opens, "end": opens + 390 * 60, "gmtoffset": 32400, "timezone": "JST"}
     meta = {
         "exchangeTimezoneName": "Asia/Tokyo",
-        "instrumentType": "EQUITY",
+        "instrumentType": kind,
+        "currentTradingPeriod": {"regular": session},
         "currency": "JPY",
         "validRanges": ["1d", "max"],
     }
@@ -118,6 +121,8 @@ def yahoo(monkeypatch, tmp_path):
     asked = []
     replies = {
         "7203.T": (200, chart([100.0, 102.0, 104.0]), None),
+        "JPY=X": (200, chart([100.0, 102.0], "CURRENCY"), None),
+        "OPEN": (200, chart([100.0, 102.0, 104.0], first="2035-01-09"), None),
         "BLANK": (200, chart([None, None]), None),
         "BUSY": (429, "Too Many Requests", None),
         "PAGE": (200, "<html></html>", None),
@@ -148,6 +153,16 @@ def yahoo(monkeypatch, tmp_path):
 def test_yahoo_gives_adjusted_closes_on_the_days_of_the_exchange(yahoo, symbol):
     prices = fetch_prices(symbol.lower(), service="yahoo")
     assert prices[symbol].to_dict() == {pd.Timestamp(2024, 1, 9 + day): 50.0 + day for day in range(3)}
+
+
+def test_yahoo_tells_when_an_exchange_closes_but_not_a_currency(yahoo):
+    assert fetch_prices("7203.T", "JPY=X", service="yahoo").attrs == {
+        "closes": {"7203.T": "15:30 Asia/Tokyo"}
+    }
+
+
+def test_a_day_that_is_still_trading_is_left_out(yahoo):
+    assert fetch_prices("OPEN", service="yahoo")["OPEN"].tolist() == [50, 51]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from causaldash.pipeline.result import Result
 from causaldash.prices.quality import inspect_prices
 from causaldash.prices.tables import spell_date
 from causaldash.prices.transforms import TRANSFORM_LABELS
+from causaldash.views.words.closes import closing_times
 from causaldash.views.words.terms import HEADLINES, spell_number, spell_range
 from causaldash.views.words.verdicts import BADGES, Badge
 
@@ -110,6 +111,8 @@ def data_handling(result: Result) -> list[str]:
     if options.skip_dates:
         skipped = listed([spell_date(pd.Timestamp(date)) for date in options.skip_dates])
         steps.append(f"These dates were left out: {skipped}.")
+    if prepared.by_period:
+        steps.append(prepared.by_period.message)
     if common == len(prepared.dates):
         steps.append(f"Every series has a value on all {counted(common, unit)}. Nothing was filled in.")
     else:
@@ -130,4 +133,4 @@ def data_handling(result: Result) -> list[str]:
         names = [name for name, used in prepared.transforms.items() if used == transform]
         series = "All series" if len(names) == len(prepared.transforms) else listed(names)
         steps.append(f"{series}: tested on {TRANSFORM_LABELS[transform].lower()}.")
-    return steps
+    return [*steps, closing_times(prepared.clock)]
