@@ -1,17 +1,15 @@
 // The date slider with Play, and clicking or brushing the time plots. Playing never asks the server.
 (() => {
   const app = window.causaldash;
-  const SPEEDS = { "1×": 1, "4×": 4, "¼×": 0.25 };
   const SECONDS_FOR_ALL = 90;
   const TRAIL = 6;
   const SHORTEST_DRAG = 5;
-  const slider = Object.assign(document.createElement("input"), { type: "range", min: 0, ariaLabel: "Date" });
-  let speed = "1×";
-  let playing = null;
+  const playback = app.playback({ prefix: "", seconds: SECONDS_FOR_ALL, onFrame: walkTo, onPause: (frame) => selectFrames("date", [frame]) });
+  const { slider } = playback;
   let shownNode = null;
 
   const lastFrame = () => app.history.nodes.length - 1;
-  const axis = () => app.byId("timeline").querySelector(".js-plotly-plot")?._fullLayout?.xaxis;
+  const axis = () => app.timeAxisOf("timeline");
   const firstFrameFrom = (isBefore) => {
     const frame = app.history.nodes.findIndex((_, place) => !isBefore(place));
     return frame < 0 ? lastFrame() : frame;
@@ -20,11 +18,8 @@
   function pointAt(frame, withCursor) {
     const date = app.history.dates[frame];
     slider.value = frame;
-    slider.ariaValueText = app.byId("player-date").textContent = typeof date === "number" ? `row ${date}` : date.replace("T", " ");
-    const [cursor, scale] = [app.byId("cursor"), axis()];
-    cursor.hidden = !withCursor || !scale;
-    // As a share of the axis, so that it stays right when the page is resized.
-    if (!cursor.hidden) cursor.style.left = `calc(${scale._offset}px + (100% - ${app.byId("timeline").clientWidth - scale._length}px) * ${scale.d2p(date) / scale._length})`;
+    slider.ariaValueText = app.byId("player-date").textContent = app.spellDate(date);
+    app.placeCursor(app.byId("cursor"), "timeline", withCursor ? date : null);
   }
 
   function walkTo(frame) {
@@ -47,44 +42,14 @@
     app.select({ kind, ids: frames.map((frame) => app.history.windows[frame]) });
   }
 
-  function setPlaying(request) {
-    if (!request) cancelAnimationFrame(playing);
-    playing = request;
-    app.byId("play").firstChild.className = `icon icon-${playing ? "pause" : "play"}`;
-    app.byId("play").ariaLabel = app.byId("play").title = playing ? "Pause" : "Play";
-  }
-
-  function pause() {
-    setPlaying(null);
-    selectFrames("date", [slider.valueAsNumber]);
-  }
-
-  function play() {
-    let position = slider.valueAsNumber >= lastFrame() ? 0 : slider.valueAsNumber;
-    let before;
-    const step = (now) => {
-      position += (Math.min(now - (before ?? now), 100) / 1000) * (lastFrame() / SECONDS_FOR_ALL) * SPEEDS[speed];
-      before = now;
-      walkTo(Math.min(Math.floor(position), lastFrame()));
-      if (position >= lastFrame()) pause();
-      else playing = requestAnimationFrame(step);
-    };
-    setPlaying(requestAnimationFrame(step));
-  }
-
   app.parts.history = (history) => (app.history = history) && (slider.max = lastFrame());
   app.player = {
     /** Stand at a selected window, or at the end. */
     rest(window) {
-      setPlaying(null);
+      playback.stop();
       [shownNode, document.body.dataset.walking] = [null, false];
       pointAt(window == null ? lastFrame() : firstFrameFrom((frame) => app.history.windows[frame] < window), window != null);
     },
-  };
-  app.actions.play = () => (playing ? pause() : play());
-  app.actions.speed = () => {
-    const names = Object.keys(SPEEDS);
-    app.byId("speed").textContent = speed = names[(names.indexOf(speed) + 1) % names.length];
   };
 
   function brush(down) {
@@ -111,10 +76,5 @@
     }
   }
 
-  app.starters.push(() => {
-    app.byId("scrubber").append(slider);
-    slider.addEventListener("input", () => (setPlaying(null), walkTo(slider.valueAsNumber)));
-    slider.addEventListener("change", pause);
-    app.byId("time-plots").addEventListener("pointerdown", brush, true);
-  });
+  app.starters.push(() => app.byId("time-plots").addEventListener("pointerdown", brush, true));
 })();

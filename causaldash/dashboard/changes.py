@@ -8,13 +8,14 @@ from typing import Any
 
 from causaldash.core.errors import InputError
 from causaldash.dashboard.data_changes import DATA_COMMANDS, Command
+from causaldash.dashboard.group_changes import GROUP_COMMANDS
 from causaldash.dashboard.series_settings import chosen_series, with_known_series
 from causaldash.dashboard.state import State, View
 from causaldash.pipeline.settings import Event, Settings, Source
 from causaldash.pipeline.starting import with_steady_links
 from causaldash.presets import with_preset
 
-_LEAVE_THE_NETWORK = {"thresholds", "events", "smoothing", "chance"}
+_LEAVE_THE_NETWORK = {"thresholds", "events", "smoothing", "chance", "spillover"}
 
 
 def apply_change(state: State, change: dict[str, Any]) -> State:
@@ -103,4 +104,5 @@ _COMMANDS: dict[str, Command] = {
         state, [event for number, event in enumerate(state.settings.events) if number != place]
     ),
     **DATA_COMMANDS,
+    **GROUP_COMMANDS,
 }

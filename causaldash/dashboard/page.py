@@ -13,10 +13,22 @@ from causaldash.dashboard.changes import apply_change
 from causaldash.dashboard.data_changes import with_current_names
 from causaldash.dashboard.datasets import BACK_TO_EXAMPLE
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
-from causaldash.dashboard.tasks import CHANCE, LEADS, QUICK_SECONDS, RESULT, AnalysisJob, Lane, Task, Value
+from causaldash.dashboard.tasks import (
+    CHANCE,
+    LEADS,
+    QUICK_SECONDS,
+    RESULT,
+    SPILLOVER,
+    AnalysisJob,
+    Lane,
+    Task,
+    Value,
+)
 from causaldash.dashboard.work import Work
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.models.leads import Leads
+from causaldash.models.spillover.design import chosen_design
+from causaldash.models.spillover.result import Spillover
 from causaldash.pipeline.result import Result
 from causaldash.pipeline.settings import Settings
 from causaldash.runtime.cache import shared_cache
@@ -104,7 +116,9 @@ class Page:
 
     @cached_property
     def outcome(self) -> Result | Pending | InputError:
-        """Of the settings that are asked for."""
+        """Of the settings that are asked for. The Spillover view puts it off, unless to export it."""
+        if self.view.tab == "spillover" and not self.request.export:
+            return Pending("Testing windows", "", 0, running=False)
         return self.analysed(RESULT)
 
     @property
@@ -169,6 +183,14 @@ class Page:
         return self.checking if isinstance(self.checking, ChanceCheck) else None
 
     @cached_property
+    def spillover(self) -> Spillover | Pending | InputError:
+        try:
+            found = self.need(SPILLOVER, self.asked)
+        except Exception as error:
+            return self.explained(error, "in the spillover")
+        return found if isinstance(found, Pending) else found.with_groups(self.settings.spillover.groups)
+
+    @cached_property
     def pair(self) -> tuple[str, str]:
         """The pair in detail: the user's choice, or the surest link."""
         outcome = self.outcome
@@ -196,6 +218,13 @@ class Page:
         values["preparation"]["series"] = series
         values["thresholds"]["noise_max_alpha"] = settings.thresholds.noise_tolerance(pair_count)
         values["focus"]["series"] = settings.focus.series or next(iter(series), None)
+        found = self.spillover if self.view.tab == "spillover" else None
+        design = (
+            found.design
+            if isinstance(found, Spillover)
+            else chosen_design(settings.spillover, max(2, len(series)))
+        )
+        values["spillover"] |= design._asdict()
         del values["view"]["pair"]
         return values
 

@@ -7,7 +7,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from causaldash.dashboard.controls import binding
-from causaldash.dashboard.panels import header, network, sidebar
+from causaldash.dashboard.panels import header, network, sidebar, spillover
 from causaldash.dashboard.state import Tab
 from causaldash.dashboard.tasks import LANES
 from causaldash.dashboard.widgets import box, button, does
@@ -58,6 +58,7 @@ def shell() -> Component:
                 box("card", id="headlines"),
             ),
             network.frame(),
+            spillover.frame(),
             box("view", box("cards", id="view"), box("cards", id="view-foot")),
         ]
     )

@@ -15,7 +15,7 @@ from causaldash.pipeline.starting import example_settings
 from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
 from causaldash.views.graph.selection import Selection, grouping_of
 
-Tab = Literal["network", "links", "chance", "sensitivity", "compare", "tables", "data"]
+Tab = Literal["network", "links", "spillover", "chance", "sensitivity", "compare", "tables", "data"]
 OPENING_EXAMPLE = "markets"
 _LONGEST_LINK = 200_000
 

@@ -11,6 +11,7 @@ from typing import Generic, Literal, TypeVar, get_args
 from causaldash.dashboard.work import Work
 from causaldash.evidence.chance import chance, chance_seconds
 from causaldash.models.leads import leads_seconds
+from causaldash.models.spillover.result import measure_spillover, spillover_seconds
 from causaldash.pipeline.result import Result
 from causaldash.runtime.cache import in_family, shared_cache
 from causaldash.runtime.limits import UNASKED_SECONDS
@@ -92,4 +93,10 @@ CHANCE = Task(
     lambda work: max(UNKNOWN_BUT_SHORT, chance_seconds(work.result, work.state.settings.chance)),
     lambda work: chance(work.result),
     "chance",
+)
+SPILLOVER = Task(
+    "Measuring spillover",
+    lambda work: (work.analysis.prepared_key, work.state.settings.spillover.changed({"groups": None})),
+    lambda work: spillover_seconds(work.analysis.prepared, work.state.settings.spillover),
+    lambda work: measure_spillover(work.analysis.prepared, work.state.settings.spillover).completed(),
 )

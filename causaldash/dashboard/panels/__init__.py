@@ -13,6 +13,7 @@ from causaldash.dashboard.panels import (
     overview,
     sensitivity,
     sidebar,
+    spillover,
     tables,
 )
 
@@ -37,6 +38,7 @@ PANELS = [
     *overview.PANELS,
     *network.PANELS,
     *inspector.PANELS,
+    *spillover.PANELS,
     Panel("view", _view, when=lambda page: page.view.tab in _VIEWS),
     *tables.PANELS,
     *dialogs.PANELS,

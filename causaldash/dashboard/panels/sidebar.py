@@ -41,7 +41,10 @@ def frame() -> Component:
                 "Series",
                 box("controls", id="series-controls"),
                 _fold("Returns and sampling", "preparation-controls"),
+                look="",
             ),
+            _section("Spillover", box("controls", id="spillover-controls"), look="spillover-only"),
+            _section("Groups", box("controls", id="group-controls"), look="spillover-only"),
             _section(
                 "Method",
                 box("controls", id="method-controls"),
@@ -55,8 +58,11 @@ def frame() -> Component:
     )
 
 
-def _section(title: str, *children: Component, tools: Component | None = None) -> Component:
-    return html.Section([box("section-heading", html.H2(title), tools), *children])
+def _section(
+    title: str, *children: Component, tools: Component | None = None, look: str = "windowed-only"
+) -> Component:
+    """``look`` says which views show it."""
+    return html.Section([box("section-heading", html.H2(title), tools), *children], className=look)
 
 
 def _fold(title: str, content: str) -> Component:

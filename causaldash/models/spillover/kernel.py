@@ -16,6 +16,7 @@ from causaldash.runtime.compiled import inlined, kernel
 
 # Rows that are multiplied at once. Arrays have spare rows, so that the last few need no loop of their own.
 _ROWS = 4
+Rows = tuple[Lanes, Lanes, Lanes, Lanes]
 _ECHO_STRETCH, _ECHO_STRETCHES = 16, 4
 _DIED_OUT = 1e-8
 
@@ -66,18 +67,51 @@ def decompose(values: Floats, starts: Ints, window: int, lag: int, horizon: int,
 
 
 @inlined
+def _column(array: Floats, top: int, column: int) -> Rows:
+    return (
+        load(array, (top, column)),
+        load(array, (top + 1, column)),
+        load(array, (top + 2, column)),
+        load(array, (top + 3, column)),
+    )
+
+
+@inlined
+def _add_scaled(sums: Rows, rows: Rows, by: Lanes) -> Rows:
+    return sums[0] + rows[0] * by, sums[1] + rows[1] * by, sums[2] + rows[2] * by, sums[3] + rows[3] * by
+
+
+@inlined
 def _products(
     left: Floats, top: int, left_from: int, right: Floats, row: int, right_from: int, count: int
-) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+) -> Rows:
     """The dot products of ``_ROWS`` rows of ``left`` with one of ``right``, which is then read only once."""
-    first = second = third = fourth = spread(0.0)
+    sums = (spread(0.0), spread(0.0), spread(0.0), spread(0.0))
     for place in range(count):
-        value, column = load(right, (row, right_from + place)), left_from + place
-        first = first + load(left, (top, column)) * value
-        second = second + load(left, (top + 1, column)) * value
-        third = third + load(left, (top + 2, column)) * value
-        fourth = fourth + load(left, (top + 3, column)) * value
-    return first, second, third, fourth
+        sums = _add_scaled(
+            sums, _column(left, top, left_from + place), load(right, (row, right_from + place))
+        )
+    return sums
+
+
+@inlined
+def _two_responses(
+    responses: Floats, first: int, gram: Floats, row: int, regressors: int, known: int
+) -> tuple[Rows, Rows]:
+    """``_products`` with two rows of coefficients at once. Most of the time goes here, in reading memory."""
+    sums = next_sums = (spread(0.0), spread(0.0), spread(0.0), spread(0.0))
+    for place in range(known):
+        earlier, column = _column(responses, 0, first + place), regressors - known + place
+        sums = _add_scaled(sums, earlier, load(gram, (row, column)))
+        next_sums = _add_scaled(next_sums, earlier, load(gram, (row + 1, column)))
+    return sums, next_sums
+
+
+@inlined
+def _record(moved: Rows, one: int, now: int, top: int, responses: Floats, table: Floats) -> None:
+    for shock in range(_ROWS):
+        store(responses, (shock, now + one), moved[shock])
+        store(table, (one, top + shock), load(table, (one, top + shock)) + moved[shock] * moved[shock])
 
 
 @kernel
@@ -137,14 +171,13 @@ def _propagate(gram: Floats, weights: Floats, horizon: int, responses: Floats, t
         for step in range(1, horizon):
             now = step * series
             known = min(now, regressors)
-            for one in range(series):
-                moved = _products(
-                    responses, 0, now - known, gram, regressors + one, regressors - known, known
+            for one in range(0, series, 2):
+                moved, next_moved = _two_responses(
+                    responses, now - known, gram, regressors + one, regressors, known
                 )
-                for shock in range(_ROWS):
-                    store(responses, (shock, now + one), moved[shock])
-                    cell = (one, top + shock)
-                    store(table, cell, load(table, cell) + moved[shock] * moved[shock])
+                _record(moved, one, now, top, responses, table)
+                if one + 1 < series:
+                    _record(next_moved, one + 1, now, top, responses, table)
     for one in range(series):
         for shock in range(series):
             store(table, (one, shock), load(table, (one, shock)) * load(weights, shock))

@@ -20,14 +20,17 @@ def switch(page: Page) -> Component:
     return box("pair-bar wide", box("segments", *sides), chooser)
 
 
-def pair_chooser(page: Page, names: list[str]) -> Component:
-    source, target = page.pair
+def pair_chooser(
+    page: Page, names: list[str], pair: tuple[str, str] | None = None, role: str = ""
+) -> Component:
+    """Another view's chooser gives its own ``pair``, and a ``role`` that keeps its menus apart."""
+    pair = source, target = pair or page.pair
     starting = {(name, target if name != target else source): name for name in names}
     ending = {(source, name): name for name in names if name != source}
     look: dict[str, Any] = {"searchable": len(names) > 8, "w": 150}
     return box(
         "inline editing",
-        menu(["view", "pair"], page.pair, starting, role="source", **look, **{"aria-label": "Source"}),
+        menu(["view", "pair"], pair, starting, role=f"{role}source", **look, **{"aria-label": "Source"}),
         icon_button("swap", "Swap the two", sends({"view": {"pair": [target, source]}})),
-        menu(["view", "pair"], page.pair, ending, role="target", **look, **{"aria-label": "Target"}),
+        menu(["view", "pair"], pair, ending, role=f"{role}target", **look, **{"aria-label": "Target"}),
     )
