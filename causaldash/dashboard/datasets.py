@@ -9,7 +9,7 @@ from causaldash.core.errors import InputError, Remedy
 from causaldash.dashboard.state import OPENING_EXAMPLE
 from causaldash.pipeline.settings import Settings, Source, SourceFile
 from causaldash.prices.examples import describe_example, example
-from causaldash.prices.reading import Reading, ReadOptions, join_readings, read_file
+from causaldash.prices.reading import Joined, Reading, ReadOptions, join_files, read_file
 from causaldash.runtime.cache import fingerprint, in_family, shared_cache
 from causaldash.storage.uploads import Upload, UploadedFile, UploadStore
 
@@ -26,6 +26,8 @@ class Dataset:
     upload: Upload | None = None
     readings: tuple[Reading | InputError, ...] = ()
     """One for each file of the upload."""
+    notes: tuple[str, ...] = ()
+    """What was decided in joining them."""
 
     @property
     def prices(self) -> pd.DataFrame:
@@ -74,9 +76,9 @@ def _upload(upload_key: str) -> Dataset:
     keys = [in_family(family, file.digest, file.name, file.options) for file in upload.files]
     readings = tuple(map(_read, upload.files, keys))
     key, names = in_family(family, keys), ", ".join(file.name for file in upload.files)
-    return Dataset(
-        upload.title, "", f"Uploaded files: {names}.", key, _joined(readings, key), upload, readings
-    )
+    joined = _joined(readings, key)
+    table, notes = (joined, ()) if isinstance(joined, InputError) else (joined.prices, joined.notes)
+    return Dataset(upload.title, "", f"Uploaded files: {names}.", key, table, upload, readings, notes)
 
 
 def _read(file: UploadedFile, key: str) -> Reading | InputError:
@@ -90,13 +92,13 @@ def _read(file: UploadedFile, key: str) -> Reading | InputError:
     return shared_cache().remember(key, attempt)
 
 
-def _joined(readings: tuple[Reading | InputError, ...], key: str) -> pd.DataFrame | InputError:
+def _joined(readings: tuple[Reading | InputError, ...], key: str) -> Joined | InputError:
     for place, reading in enumerate(readings):
         if isinstance(reading, InputError):
             return of_file(reading, place)
     try:
         return shared_cache().remember(
-            key, lambda: join_readings([r for r in readings if isinstance(r, Reading)])
+            key, lambda: join_files([r for r in readings if isinstance(r, Reading)])
         )
     except InputError as error:
         return error

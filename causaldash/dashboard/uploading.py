@@ -39,7 +39,9 @@ def change_reading(key: str, changes_by_file: dict[str, dict[str, Any] | None]) 
     for place, changes in changes_by_file.items():
         options = ReadOptions(**uploads.get(key).files[int(place)].options)
         if changes is None or changes.keys() & {"sheet", "encoding"}:  # These bring other column names.
-            options = ReadOptions()
+            options = ReadOptions(former_names=options.former_names)
+        elif "table" in changes:
+            options = ReadOptions(**options.model_dump(include={"sheet", "encoding", "former_names"}))
         uploads.set_options(
             visitor(),
             key,

@@ -36,6 +36,8 @@ def _to_format_2(document: Stored) -> None:
     if document["method"]["name"] in ("entropy", "granger", "predictability"):
         document["method"].setdefault("steady", False)
     document["preparation"].setdefault("closes", None)
+    for file in document["source"]["files"]:
+        file["reading"] = {"former_names": True, **file.get("reading", {})}
     document.setdefault("spillover", {"lag": None, "horizon": 10, "window": None, "groups": None})
 
 

@@ -9,7 +9,7 @@ from causaldash.core.errors import InputError
 from causaldash.core.phrases import listed
 from causaldash.pipeline.settings import Source
 from causaldash.prices.examples import describe_example, example
-from causaldash.prices.reading.joining import File, join_readings, read_each
+from causaldash.prices.reading.joining import File, join_files, join_readings, read_each
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,8 @@ def load_source(source: Source) -> Loaded:
         prices = example(source.example, source.coupling)
         return Loaded(prices, about.title, f"{about.description} {about.credit}")
     readings = read_each((file.path, file.reading) for file in source.files)
-    prices = join_readings(readings)
-    notes = tuple(f"{reading.name}: {note}" for reading in readings for note in reading.notes)
+    joined = join_files(readings)
+    prices = joined.prices
+    notes = (*(f"{reading.name}: {note}" for reading in readings for note in reading.notes), *joined.notes)
     origin = f"Read from {listed([Path(file.path).name for file in source.files])}."
     return Loaded(prices, listed(prices.columns.tolist(), 4), origin, notes)

@@ -25,7 +25,14 @@ from causaldash.pipeline.formats import Edit, steps_after
 from causaldash.prices.reading.limits import MAX_BYTES
 from causaldash.runtime.locations import private_folder
 
-STEPS: list[Edit] = [lambda record: record.update(starts_steady=False)]
+
+def _to_format_2(record: dict[str, Any]) -> None:
+    record["starts_steady"] = False
+    for file in record["files"]:  # Links name the series, and files are read afresh.
+        file["options"]["former_names"] = True
+
+
+STEPS: list[Edit] = [_to_format_2]
 """Each takes a record, reading options included, to the next format. It is saved at the next change."""
 
 _RECORD = "upload.json"

@@ -21,9 +21,9 @@ PRICES = pd.DataFrame({"X": [1.125, np.nan, 1 / 3], "Y": [20.5, 21.0, -2.0]}, DA
 CSV = clean_csv(PRICES).encode()
 
 
-def zipped(files):
+def zipped(files, method=zipfile.ZIP_DEFLATED):
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(content, "w", method) as archive:
         for name, member in files.items():
             archive.writestr(name, member)
     return content.getvalue()
@@ -53,6 +53,8 @@ FORMATS = {
     "nested archives": lambda: zipped(
         {"a/p.csv.gz": gzip.compress(CSV), "README.txt": "Hi", "a/._p.csv": "?"}
     ),
+    "bzip2": lambda: zipped({"p.csv": CSV}, zipfile.ZIP_BZIP2),
+    "lzma": lambda: zipped({"p.csv": CSV}, zipfile.ZIP_LZMA),
     "xlsx": lambda: excel(PRICES),
     "xlsx with merged headings": lambda: excel(BY_FIELD),
     "zipped xlsx": lambda: zipped({"p.xlsx": excel(PRICES)}),
@@ -75,34 +77,11 @@ def test_a_file_that_was_cut_short_gets_a_message(name):
         read_file("prices.csv", FORMATS[name]()[:-30])
 
 
-@pytest.mark.parametrize(
-    ("encoding", "header", "name"),
-    [
-        ("cp1252", "Datum;Rohöl", "Rohöl"),
-        ("cp1252", "Date;Café (€)", "Café (€)"),
-        ("cp1252", "Date;Brent (£)", "Brent (£)"),
-        ("gbk", "日期;上证指数", "上证指数"),
-        ("utf-16", "Date;Gold", "Gold"),
-    ],
-)
-def test_encodings(encoding, header, name):
-    text = header + "".join(f"\r\n2024-01-{day};{day},5" for day in range(10, 30))
-    assert list(read_file("prices.csv", text.encode(encoding)).prices) == [name]
-
-
-@pytest.mark.parametrize(
-    ("encoding", "header"),
-    [
-        ("cp1251", "Дата;Нефть"),
-        ("cp932", "日付;日経平均"),
-        ("cp949", "날짜;코스피"),
-        ("cp1250", "Data;Złoto"),
-    ],
-)
-def test_other_encodings_give_the_prices_at_once_and_the_names_when_told(encoding, header):
-    content = f"{header}\n2024-01-02;1,5\n2024-01-03;2,5".encode(encoding)
+def test_a_wrong_guess_at_the_encoding_can_be_corrected():
+    content = "Date;Brent (£)\n2024-01-02;1,5\n2024-01-03;2,5".encode("cp1252")
     assert read_file("p.csv", content).prices.iloc[:, 0].tolist() == [1.5, 2.5]
-    assert list(read_file("p.csv", content, ReadOptions(encoding=encoding)).prices) == header.split(";")[1:]
+    reading = read_file("p.csv", content, ReadOptions(encoding="cp1252"))
+    assert (list(reading.prices), reading.encoding) == (["Brent (£)"], "cp1252")
 
 
 def test_numbers_that_a_workbook_stores_keep_their_value_beside_typed_ones():
@@ -171,11 +150,6 @@ def test_the_size_limit_counts_unpacked_bytes(monkeypatch, pack):
 def test_archives_cannot_nest_without_end():
     with pytest.raises(InputError, match="nested more than 3 deep"):
         unpack("deep.gz", gzip.compress(gzip.compress(gzip.compress(gzip.compress(CSV)))))
-
-
-def test_a_stray_cell_at_the_far_corner_of_a_sheet_is_refused_before_it_takes_memory():
-    with pytest.raises(InputError, match="Delete stray cells"):
-        read_file("book.xlsx", workbook(Data={"A1": "Date", "XFD1048576": 1}))
 
 
 def test_too_many_rows_are_refused():

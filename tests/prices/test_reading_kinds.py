@@ -58,13 +58,13 @@ LAYOUTS = {
     "numeric tickers": (lines("Date,7203,6758", "{iso},{a},{b}"), {"7203": A, "6758": B}),
     "numeric tickers, blank corner": (lines(",7203,6758", "{iso},{a},{b}"), {"7203": A, "6758": B}),
     "futures months": (lines("Date,Mar 2024,Jun 2024", "{iso},{a},{b}"), {"Mar 2024": A, "Jun 2024": B}),
-    "coingecko": (lines("snapped_at,price,market_cap,total_volume", "{iso} 00:00:00 UTC,{a},9,8"), ONE),
+    "market cap": (lines("stamp,price,market_cap,total_volume", "{iso} 00:00:00 UTC,{a},9,8"), ONE),
     "coinmarketcap": (
         lines(
             "timeOpen;timeClose;name;open;close;marketCap;timestamp",
             '"{iso}T00:00:00.000Z";"{iso}T23:59:59.999Z";"2781";{b};{a};5;"{iso}T23:59:59.999Z"',
         ),
-        {"2781": A},
+        ONE,
     ),
     "cryptodatadownload": (
         lines("https://example.org\nunix,date,symbol,open,close,Volume X", "1705{d}0000,{iso},X,{b},{a},3"),

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from causaldash.core.errors import InputError
-from causaldash.prices.reading import ReadOptions, clean_csv, read_file, read_prices
+from causaldash.prices.reading import ReadOptions, clean_csv, read_file, read_prices, unpack
 
 LAYOUTS = Path(__file__).parent / "layouts"
 GOOD = sorted(path for path in LAYOUTS.iterdir() if path.with_suffix(".expected.csv").exists())
@@ -23,10 +23,11 @@ pytestmark = pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("path", GOOD, ids=lambda path: path.name)
 def test_each_layout_gives_its_prices(path):
     expected = pd.read_csv(path.with_suffix(".expected.csv"), index_col="date", parse_dates=True, dtype={})
-    reading = read_file(path.name, path.read_bytes())
-    prices = reading.prices
+    prices = read_prices(path)
     pd.testing.assert_frame_equal(prices, expected.astype(float).set_axis(prices.columns, axis=1), rtol=1e-13)
-    assert prices.equals(read_file(path.name, path.read_bytes(), reading.understood).prices)
+    for name, content in unpack(path.name, path.read_bytes()):
+        reading = read_file(name, content)
+        assert reading.prices.equals(read_file(name, content, reading.understood).prices)
     assert prices.equals(read_file("clean.csv", clean_csv(prices).encode()).prices)
 
 
@@ -36,6 +37,13 @@ def test_each_layout_gives_its_prices(path):
         ("yahoo_null.csv", ["yahoo_null"]),
         ("yfinance_multi.csv", ["AAA", "BBB", "CCC"]),
         ("r_writecsv_long.csv", ["AAA", "BBB"]),
+        ("bls_year_by_month.xlsx", ["MADEUP0001"]),
+        ("one_series_in_parts.zip", ["ABCUSDT"]),
+        ("western_accents.csv", ["Cotação A", "Cotação B"]),
+        (
+            "shiller_stacked_headings.csv",
+            ["P", "D", "CPI", "Real Price", "Real Dividend", "Real Total Return Price"],
+        ),
         ("netease_gbk.csv", ["000999"]),
         ("semicolon_dayfirst.csv", ["USDXXX:CUR"]),
         ("french_factors.csv", ["Mkt-RF", "SMB", "HML", "RF"]),
@@ -91,6 +99,12 @@ def test_text_among_prices_is_shown_and_can_be_treated_as_missing():
     message, (prices,) = refusal("bad_text_in_price.csv")
     assert '"suspended" (line 22, 2024-01-31) and "3O.15" (line 49, 2024-03-11)' in message
     assert list(prices.index[prices.isna().any(axis=1)].astype(str)) == ["2024-01-31", "2024-03-11"]
+
+
+def test_lost_decimals_are_damage_that_no_option_mends():
+    message, remedied = refusal("bad_lost_decimals.csv")
+    assert '58 cells in column "close" have lost their decimal mark' in message
+    assert not remedied
 
 
 def test_a_workbook_of_errors_says_how_to_get_the_values():

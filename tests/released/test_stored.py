@@ -84,6 +84,19 @@ def test_uploads_keep_their_owner_titles_and_reading_options(store):
     assert store.rename("analyst", RENAMED_UPLOAD, "New").files[1].options["names"] == {"Öl": "Third"}
 
 
+def test_series_keep_the_names_that_stored_settings_and_links_use(store, tmp_path):
+    content = b"Date,series,close\n2024-01-15,EQ,1.5\n2024-01-16,EQ,2.5\n"
+    (tmp_path / "INFY.csv").write_bytes(content)
+    stored = {"version": 1, "source": {"files": [{"path": str(tmp_path / "INFY.csv")}]}}
+    assert list(load_source(cd.Settings.from_json(json.dumps(stored)).source).prices) == ["EQ"]
+    key = store.create("analyst", [("INFY.csv", content)], "Shares").key
+    source = State.from_link(f"v=1&source.upload={key}").settings.source
+    assert load_dataset(source).names == ["INFY"]
+    record = private_folder("uploads") / key / "upload.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"version": 1}))
+    assert load_dataset(source).names == ["EQ"]
+
+
 @pytest.mark.parametrize("method", DEFAULTS["settings"])
 def test_the_first_formats_defaults_are_those_of_the_release(method):
     frozen = formats.defaults(1, method)

@@ -9,11 +9,12 @@ from dash.development.base_component import Component
 
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import counted
-from causaldash.dashboard.controls import binding, chips, declared, labelled, menu
+from causaldash.dashboard.controls import binding, chips, labelled, menu
 from causaldash.dashboard.datasets import of_file
 from causaldash.dashboard.page import Page
 from causaldash.dashboard.widgets import box, button, card, does, icon, problem, sends
 from causaldash.prices.reading import Reading, ReadOptions
+from causaldash.prices.reading.options import CALENDARS, ENCODINGS
 from causaldash.prices.tables import spell_date
 from causaldash.server.access import visitor
 from causaldash.storage.uploads import Upload, UploadStore
@@ -29,13 +30,13 @@ def cards(page: Page) -> list[Component]:
     if not dataset.upload:
         upload = button([icon("upload"), "Upload your own"], does("upload"), "primary editing")
         hint = html.P(
-            "CSV, Excel or Parquet files read as you downloaded them. Drop them anywhere on this page.",
+            "CSV, Excel, Parquet, Stata or JSON files read as they are. Drop them anywhere on this page.",
             className="help editing",
         )
         return [card(dataset.title, f"{dataset.description} {dataset.credit}", hint, wide=True, tools=upload)]
     owned = UploadStore().is_owner(visitor(), dataset.upload.key)
     return [
-        _upload(dataset.upload, owned),
+        _upload(dataset.upload, owned, dataset.notes),
         *(_file(dataset.upload, place, reading, owned) for place, reading in enumerate(dataset.readings)),
     ]
 
@@ -44,11 +45,16 @@ def _asking(question: str, change: dict[str, Any]) -> dict[str, Any]:
     return does("confirm", json.dumps({"question": question, "change": change}))
 
 
-def _upload(upload: Upload, owned: bool) -> Component:
+def _notes(notes: tuple[str, ...]) -> Component | None:
+    return html.Ul([html.Li(note) for note in notes], className="facts") if notes else None
+
+
+def _upload(upload: Upload, owned: bool, notes: tuple[str, ...]) -> Component:
     if not owned:
         return card(
             upload.title,
             "Shared with you by link. Only the browser that uploaded it can change how it is read.",
+            _notes(notes),
             wide=True,
         )
     tools = box(
@@ -64,7 +70,7 @@ def _upload(upload: Upload, owned: bool) -> Component:
         f"Uploaded on {upload.created:%Y-%m-%d}, and kept on the server until you delete it. Only this "
         "browser lists it."
     )
-    return card(upload.title, kept, wide=True, tools=tools)
+    return card(upload.title, kept, _notes(notes), wide=True, tools=tools)
 
 
 def _file(upload: Upload, place: int, reading: Reading | InputError, owned: bool) -> Component:
@@ -73,7 +79,10 @@ def _file(upload: Upload, place: int, reading: Reading | InputError, owned: bool
         "inline editing",
         html.A("Download", href=f"upload/{upload.key}/{place}", download="", className="button small quiet"),
         button("Undo my corrections", sends({"reading": {str(place): None}}), "small quiet")
-        if file.options
+        if file.options.keys() - {"former_names"}
+        else None,
+        button("Name series afresh", sends({"reading": {str(place): {"former_names": False}}}), "small quiet")
+        if file.options.get("former_names")
         else None,
         button("Remove", _asking(f'Remove "{file.name}"?', {"remove_file": file.digest}), "small quiet")
         if len(upload.files) > 1
@@ -87,9 +96,8 @@ def _file(upload: Upload, place: int, reading: Reading | InputError, owned: bool
         layout = reading.layout[:1].upper() + reading.layout[1:].rstrip(".")
         span = f"{spell_date(dates[0])} to {spell_date(dates[-1])}"
         summary = f"{layout}. {counted(len(dates), 'row')}, {span}."
-        notes = html.Ul([html.Li(note) for note in reading.notes], className="facts")
         parts = [
-            notes if reading.notes else None,
+            _notes(reading.notes),
             _corrections(reading, ["reading", str(place)]) if owned else None,
         ]
     return card(file.name, summary, *parts, wide=len(upload.files) == 1, tools=tools if owned else None)
@@ -97,13 +105,14 @@ def _file(upload: Upload, place: int, reading: Reading | InputError, owned: bool
 
 def _corrections(reading: Reading, path: list[str]) -> Component:
     understood = reading.understood
-    accented = not all(name.isascii() for name in reading.found_names)
-    encodings = declared(ReadOptions, "encoding")
+    guess = "" if understood.encoding else f": {ENCODINGS.get(reading.encoding or '', reading.encoding)}"
     choices: dict[str, dict[Any, str]] = {
         "sheet": {name: name for name in reading.sheets} if len(reading.sheets) > 1 else {},
-        "encoding": {None: "Work it out", **encodings["labels"]} if accented and not reading.sheets else {},
+        "table": {number: shortened(title) for number, title in enumerate(reading.tables, 1)},
+        "encoding": {None: f"Automatic{guess}", **ENCODINGS} if reading.encoding else {},
         "date_column": {name: name for name in reading.date_columns},
         "date_order": _ORDERS if understood.date_order else {},
+        "calendar": CALENDARS if understood.calendar else {},
         "decimal": _MARKS if understood.decimal else {},
         "ticker_column": {name: name for name in reading.ticker_columns} if understood.ticker_column else {},
     }

@@ -1,5 +1,7 @@
 """Zip and gzip archives to the files in them."""
 
+import bz2
+import copy
 import gzip
 import io
 import lzma
@@ -12,12 +14,13 @@ from pathlib import PurePosixPath
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import limits
+from causaldash.prices.reading.file_names import EXTENSIONS
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _GZIP = b"\x1f\x8b"
 _MAX_DEPTH = 3
-_TABLE_NAME = re.compile(r"[^.]+|.*\.(csv|tsv|tab|txt|dat|prn|xls[xm]?|parquet|pq|zip|gz)", re.IGNORECASE)
-_COMPANION_NAME = re.compile(r"\.|~\$|read.?me|licen[cs]e|metadata", re.IGNORECASE)
+_TABLE_NAME = re.compile(rf"[^.]+|.*\.({EXTENSIONS})", re.IGNORECASE)
+_COMPANION_NAME = re.compile(r"\.|~\$|read.?me|licen[cs]e|metadata|datapackage|manifest", re.IGNORECASE)
 
 
 def unpack(name: str, content: bytes) -> list[tuple[str, bytes]]:
@@ -82,8 +85,9 @@ class _Unpacker:
             return None  # Office documents are zip files too.
         tables = [entry for entry in archive.infolist() if _is_table(entry)]
         self._spend(sum(entry.file_size for entry in tables), len(tables))
-        # Asking for the declared size keeps an entry that understates it from being inflated whole.
-        return [(entry.filename, archive.open(entry).read(entry.file_size)) for entry in tables]
+        # Beside other tables, JSON describes them.
+        tables = [entry for entry in tables if not entry.filename.lower().endswith(".json")] or tables
+        return [(entry.filename, read_entry(archive, entry)) for entry in tables]
 
     def _spend(self, size: int, files: int) -> None:
         self.size += size
@@ -93,6 +97,23 @@ class _Unpacker:
             raise InputError(
                 f"The archive has more files than the limit of {limits.MAX_FILES:,}. Keep fewer."
             )
+
+
+def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """An entry's content, inflated little further than its declared size, which may be a lie."""
+    if entry.compress_type != zipfile.ZIP_BZIP2:
+        # zipfile inflates all the LZMA that it reads at a time, so it is given little.
+        step = 4096 if entry.compress_type == zipfile.ZIP_LZMA else entry.file_size + 1
+        with archive.open(entry) as file:
+            return b"".join(iter(lambda: file.read(step), b""))
+    # Even a little bzip2 can be gigabytes, so take the packed bytes and inflate them here.
+    packed = copy.copy(entry)
+    packed.compress_type, packed.file_size = zipfile.ZIP_STORED, entry.compress_size
+    del packed.CRC
+    content = bz2.BZ2File(archive.open(packed)).read(entry.file_size + 1)
+    if zlib.crc32(content) != entry.CRC or len(content) != entry.file_size:
+        raise zipfile.BadZipFile
+    return content
 
 
 def _is_table(entry: zipfile.ZipInfo) -> bool:

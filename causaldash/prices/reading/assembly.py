@@ -16,10 +16,12 @@ from causaldash.prices.reading.moments import Moments, settle
 from causaldash.prices.reading.options import ReadOptions, not_found, quoted
 from causaldash.prices.reading.outline import NO_PRICES, Outline
 from causaldash.prices.reading.pivot import Pivot
-from causaldash.prices.reading.selection import candidates, choose_prices, price_rows
-from causaldash.prices.reading.tickers import Tickers, find_tickers
+from causaldash.prices.reading.selection import candidates, choose_prices, price_rows, volumes_among
+from causaldash.prices.reading.tickers import Tickers, find_tickers, with_codes_as_text
 from causaldash.prices.reading.values import find_decimal, no_numbers_error, read_values, text_error
 from causaldash.prices.reading.vocabulary import split_field
+from causaldash.prices.reading.zones import zone_in
+from causaldash.prices.stamps import END_OF_UTC_DAY, close_of_stamps
 
 
 def outer_join(tables: list[pd.DataFrame]) -> pd.DataFrame:
@@ -39,15 +41,24 @@ def outer_join(tables: list[pd.DataFrame]) -> pd.DataFrame:
     )
 
 
+def _is_daily_snapshot(moments: Moments) -> bool:
+    """CoinGecko's daily prices are all stamped at midnight, but for a live last one."""
+    return (moments.written > moments.written.astype("M8[D]")).sum() <= 1
+
+
 class Assembly:
     """Reads one table, and keeps what was found on the way."""
 
     def __init__(self, outline: Outline, options: ReadOptions, default_name: str) -> None:
         self._outline, self._options, self._default_name = outline, options, default_name
         self.notes: list[str] = []
-        self.columns = describe_columns(outline)
+        self.close: str | None = None
+        self.columns = describe_columns(outline, options.former_names)
         blocks = find_blocks(outline, self.columns, options.date_column)
         first = read_moments(outline, blocks[0], options, self.notes)
+        if len(blocks) == 1:
+            self.columns = with_codes_as_text(outline, self.columns, first, options.ticker_column)
+            blocks = find_blocks(outline, self.columns, options.date_column)
         self._chosen, self._wanted_tickers = self._choose(first)
         self._blocks = [block for block in blocks if not self._chosen.keys().isdisjoint(block.columns)]
         moments = [
@@ -55,6 +66,7 @@ class Assembly:
             for block in self._blocks
         ]
         self._order = next((found.order for found in moments if found and found.order), None)
+        self._calendar = first.calendar if first and first.calendar != "gregorian" else options.calendar
         limits.check_series(sum(column.kind is Kind.NUMBER for column in self._chosen))
         self._decimal = options.decimal or find_decimal(outline, self._chosen, self.columns, self.notes)
         self._read: list[Column] = []
@@ -73,6 +85,7 @@ class Assembly:
         found = {
             "date_column": date.label if date else None,
             "date_order": self._order,
+            "calendar": self._calendar,
             "decimal": self._decimal,
             "ticker_column": self._options.ticker_column,
             "columns": (*(column.label for column in self._read), *self._wanted_tickers),
@@ -100,15 +113,26 @@ class Assembly:
         steps = np.diff(moments.written[:1000]) if moments else np.zeros(1, "m8[us]")
         newest_first = (steps < np.timedelta64(0, "us")).sum() > (steps > np.timedelta64(0, "us")).sum()
         try:
-            usual = choose_prices(self._outline, self.columns, newest_first)
+            usual = choose_prices(self._outline, self.columns, newest_first, self._options.former_names)
         except InputError:
             if not usable.keys() & set(wanted):
                 raise
             usual = {}
         known = {name: column for column, name in usual.items()} | usable
         picked = [known[name] for name in wanted if name in known]
-        chosen = {column: usual.get(column, column.label) for column in picked} or usual
+        chosen = {column: usual.get(column, column.label) for column in picked} or self._without_volumes(
+            usual
+        )
         return chosen, [name for name in wanted if name not in known]
+
+    def _without_volumes(self, chosen: dict[Column, str]) -> dict[Column, str]:
+        volumes = [] if self._options.former_names else volumes_among(self._outline, list(chosen))
+        if volumes:
+            self.notes.append(
+                f"Left out {quoted(column.label for column in volumes)}: the values are like a volume's, not "
+                "a price's. Choose the columns to read them anyway."
+            )
+        return {column: name for column, name in chosen.items() if column not in volumes}
 
     def _read_block(self, block: Block, moments: Moments | None) -> pd.DataFrame | None:
         outline, options, grid = self._outline, self._options, self._outline.grid
@@ -123,14 +147,31 @@ class Assembly:
             moments = moments.take(rows - outline.start)
         dates = moments.ranked[0] if moments else None
         others = [column for column in block.columns if column not in self._chosen]
-        tickers = find_tickers(grid, others, rows, dates, options.ticker_column)
+        tickers = find_tickers(grid, others, rows, dates, options)
         self._ticker_columns += tickers.columns
         if wanted := list(dict.fromkeys(self._wanted_tickers)) or price_rows(tickers.names):
             kept, tickers = self._narrowed(tickers, wanted)
             rows, moments = rows[kept], moments and moments.take(kept)
         limits.check_series(len(tickers.names))
-        moments = settle(moments, tickers.codes, self.notes) if moments else None
+        if moments and block.date:
+            moments = self._settled(moments, block.date, tickers)
         return self._read_prices(block, prices, rows, moments, tickers)
+
+    def _settled(self, moments: Moments, date: Column, tickers: Tickers) -> Moments:
+        """The rows' dates, or their times if a day has several. Daily stamps may tell the closing time."""
+        options = self._options
+        if date.heading == "snapped_at" and _is_daily_snapshot(moments):
+            self.close = END_OF_UTC_DAY
+            self.notes.append(
+                "A day's close is stamped at the next midnight, so dates were moved back a day."
+            )
+            # A download's last row is live, and keeps its own day.
+            return Moments((moments.written - np.timedelta64(1, "us")).astype("M8[D]").astype("M8[us]"))
+        zone = options.time_zone or (None if options.former_names else zone_in(date.heading))
+        settled = settle(moments, tickers.codes, zone, self.notes)
+        if settled is not moments and settled.are_days:
+            self.close = close_of_stamps(moments.written, moments.offsets)
+        return settled
 
     def _narrowed(self, tickers: Tickers, wanted: list[str]) -> tuple[Positions, Tickers]:
         """Which of the rows belong to the wanted tickers, and to which."""

@@ -9,36 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causaldash.core.errors import InputError, Remedy
-from causaldash.prices.reading.options import DateOrder
+from causaldash.prices.reading.calendars import NO_DAY, Day, find_calendar, to_gregorian, without_era
+from causaldash.prices.reading.options import Calendar, DateOrder
 from causaldash.prices.reading.vocabulary import fold
 
 Stamps = NDArray[np.datetime64]
 # Year, month and day, by the order that gives them. The key is None if the spelling allows only one reading.
-Readings = dict[DateOrder | None, tuple[int, int, int]]
+Readings = dict[DateOrder | None, Day]
 
 # Separates the day from the time of day. Python and Arrow both use it.
 DAY_AND_CLOCK = r"^(?P<day>.*?)(?:[ T,_]+(?P<clock>\d\d?:\d\d.*|\d{6}Z?))?$"
 _ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first", "year-first")
 _LANGUAGES = "en de fr es pt it nl pl ru uk tr sv da nb fi cs ro hu id el"
-_FILLERS = {
-    "de",
-    "del",
-    "of",
-    "st",
-    "nd",
-    "rd",
-    "th",
-    "er",
-    "г",
-    "r",
-    "年",
-    "月",
-    "日",
-    *fold("년 월 일").split(),
-}
+_FILLERS = set(fold("de del of st nd rd th er г r 年 月 日 년 월 일").split())
 _TRIPLE = re.compile(r"(\d{1,4}) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{1,4})\.?|(\d{4})(\d\d)(\d\d)")
-_YEAR_MONTH = re.compile(r"(?P<year>\d{4}) ?[-/m]m?(?P<month>\d\d?)|(?P<month2>\d\d?)[-/](?P<year2>\d{4})")
+_YEAR_MONTH = re.compile(
+    r"(?P<year>\d{4}|1[0-2]\d) ?[-/m]m?(?P<month>\d\d?)|(?P<month2>\d\d?)[-/](?P<year2>\d{4})"
+)
 _QUARTER = re.compile(r"(\d{4})[-/: ]?[qt]([1-4])|[qt]([1-4])[-/ ]?(\d{4})|([1-4])q ?(\d{4})")
+_BRACKETED_WEEKDAY = re.compile(r" ?\([^\W\d]{1,3}\)$")
+_RANGE = re.compile(r"(\d{4}-\d\d-\d\d)(?:/| - | to )\d{4}-\d\d-\d\d")
 _WEEK = re.compile(r"(\d{4})-?w(\d\d)")
 _YEAR = re.compile(r"(?:yr?|fy) ?(\d{4})|(\d{4}) \[yr\d{4}\]")
 
@@ -46,26 +36,46 @@ _YEAR = re.compile(r"(?:yr?|fy) ?(\d{4})|(\d{4}) \[yr\d{4}\]")
 def looks_like_date(cell: str) -> bool:
     """Whether a cell that is not a number is spelled like a date, be it one that does not exist."""
     parts = re.match(DAY_AND_CLOCK, cell) if len(cell) < 80 else None
-    return bool(parts and _readings(parts["day"]))
+    return bool(parts and readings(parts["day"]))
 
 
-def parse_days(cells: list[str], order: DateOrder | None) -> tuple[Stamps, DateOrder | None]:
-    """The dates of distinct cells (NaT for others), and the order that they turned out to have."""
-    readings = [_readings(cell) for cell in cells]
-    _check_month_and_year(cells, readings)
-    if all(None in reading for reading in readings if reading):
-        return _dates(readings, None), None
-    dates = {candidate: _dates(readings, candidate) for candidate in _ORDERS}
+def parse_days(
+    cells: list[str], order: DateOrder | None, calendar: Calendar | None = None
+) -> tuple[Stamps, DateOrder | None, Calendar]:
+    """The dates of distinct cells (NaT for others), and the order and calendar that they turn out to have."""
+    found = [readings(cell) for cell in cells]
+    _check_month_and_year(cells, found)
+    written = {cell: next(iter(each.values())) for cell, each in zip(cells, found, strict=True) if each}
+    if calendar is None:
+        calendar = find_calendar(list(written.values()), next(iter(written))) if written else "gregorian"
+    if calendar != "gregorian":
+        order = order or ("year-first" if calendar == "minguo" else None)
+        found = [{key: to_gregorian(day, calendar) for key, day in each.items()} for each in found]
+    if all(None in each for each in found if each):
+        return _dates(found, None), None, calendar
+    dates = {candidate: _dates(found, candidate) for candidate in _ORDERS}
     order = order or _find_order(cells, dates)
-    _check_half_converted(cells, readings, dates[order])
-    return dates[order], order
+    _check_half_converted(cells, found, dates[order])
+    return dates[order], order, calendar
+
+
+def month_number(word: str) -> int | None:
+    """The month that a folded word names or abbreviates, in any of the languages."""
+    word = word.strip(". ")
+    if len(word) < 3 or not word.isalpha():
+        return None
+    return _calendar_words("en")[0].get(word) or _calendar_words(_LANGUAGES)[0].get(word)
 
 
 @lru_cache(maxsize=4096)
-def _readings(cell: str) -> Readings:
+def readings(cell: str) -> Readings:
+    """What a cell may mean, in its own calendar. Empty if it is no date."""
     if len(cell) > 60 or not re.search(r"\d", cell):
         return {}
-    text = fold(cell).strip("'\"=\u200e\u200f ").replace("–", "-")
+    text = without_era(fold(cell).strip("'\"=\u200e\u200f ").replace("–", "-"))
+    text = _BRACKETED_WEEKDAY.sub("", text)
+    if match := _RANGE.fullmatch(text):
+        text = match[1]
     if match := _TRIPLE.fullmatch(text):
         return _three_numbers(*filter(None, match.groups()))
     if match := _YEAR_MONTH.fullmatch(text):
@@ -82,15 +92,15 @@ def _readings(cell: str) -> Readings:
 
 
 def _three_numbers(first: str, middle: str, last: str) -> Readings:
-    if len(first) == 4 and len(last) <= 2:
+    if (len(first) == 4 or re.fullmatch(r"[01]\d\d", first)) and len(last) <= 2:
         return {None: (int(first), int(middle), int(last))}
-    readings: Readings = {}
+    found: Readings = {}
     if len(first) <= 2 and len(last) in (2, 4):
-        readings["day-first"] = (_year(last), int(middle), int(first))
-        readings["month-first"] = (_year(last), int(first), int(middle))
+        found["day-first"] = (_year(last), int(middle), int(first))
+        found["month-first"] = (_year(last), int(first), int(middle))
     if len(first) == 2 and len(last) <= 2:
-        readings["year-first"] = (_year(first), int(middle), int(last))
-    return readings
+        found["year-first"] = (_year(first), int(middle), int(last))
+    return found
 
 
 def _with_words(text: str) -> Readings:
@@ -102,14 +112,21 @@ def _with_words(text: str) -> Readings:
     if not all(name in months or name in weekdays for name in names):
         months, weekdays = _calendar_words(_LANGUAGES)
     if len(numbers) == 3:
-        return _three_numbers(*numbers) if weekdays.issuperset(names) else {}
+        # A letter that touches the first number is an era, though H is Monday in Hungary.
+        plain = weekdays.issuperset(names) and not re.match(r"[^\W\d]\.?\d", text)
+        return _three_numbers(*numbers) if plain else {}
     if not names:
-        return {None: (int(numbers[0]), int(numbers[1]), 1)} if list(map(len, numbers[:-1])) == [4] else {}
+        return (
+            {None: (int(numbers[0]), int(numbers[1]), 1)}
+            if list(map(len, numbers[:-1])) in ([3], [4])
+            else {}
+        )
     # "mar" is both a month and a Tuesday, and the weekday comes first.
     if names[-1] not in months or not weekdays.issuperset(names[:-1]):
         return {}
     *day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
-    if len(year) not in (2, 4) or (not day and len(year) == 2 and text[0].isdigit()):
+    # A spreadsheet takes "Jan-05" for a day, and writes it back as "5-Jan".
+    if len(year) not in (2, 4) and (day or not re.match(r"\d-", text)):
         return {}
     return {None: (_year(year), months[names[-1]], int(day[0]) if day else 1)}
 
@@ -140,8 +157,8 @@ def _year(digits: str) -> int:
     return int(digits) if len(digits) == 4 else latest - (latest - int(digits)) % 100
 
 
-def _dates(readings: list[Readings], order: DateOrder | None) -> Stamps:
-    parts = np.array([reading.get(None) or reading.get(order, (0, 0, 0)) for reading in readings], np.int64)
+def _dates(found: list[Readings], order: DateOrder | None) -> Stamps:
+    parts = np.array([each.get(None) or each.get(order, NO_DAY) for each in found], np.int64)
     return from_parts(*parts.reshape(-1, 3).T)
 
 
@@ -192,22 +209,26 @@ def _describe(order: DateOrder, stamps: Stamps) -> str:
     return f"{order.replace('-', ' ').capitalize()}: {days[0]} to {days[-1]}{monthly}"
 
 
-def _check_month_and_year(cells: list[str], readings: list[Readings]) -> None:
-    """ "Jan 24" is a month of 2024, unless "Jan 25" comes next."""
-    short = [
-        (cell, reading[None][1])
-        for cell, reading in zip(cells, readings, strict=True)
-        if len(cell) < 13 and None in reading and re.fullmatch(r"[^\W\d]+\W+\d\d", cell)
-    ]
-    if len(short) > 2 and np.mean(np.diff([month for _, month in short]) == 0) > 0.5:
-        raise InputError(f'Dates such as "{short[0][0]}" have no year. Save the file with full dates.')
+def _check_month_and_year(cells: list[str], found: list[Readings]) -> None:
+    """ "Jan 24" and "24-Jan" are months of 2024, unless the 25th of January comes next."""
+    short = {
+        cell: 12 * each[None][0] + each[None][1]
+        for cell, each in zip(cells, found, strict=True)
+        if len(cell) < 13 and None in each and re.fullmatch(r"[^\W\d]+\W+\d\d|\d\d?\W+[^\W\d]+\.?", cell)
+    }
+    if len(short) < 3:
+        return
+    first, steps = next(iter(short)), np.diff(list(short.values()))
+    # Read as years, days stay in one month, and the ends of months leap to and fro.
+    if np.mean(steps % 12 == 0) > 0.5 or (first[0].isdigit() and np.median(np.abs(steps)) > 6):
+        raise InputError(f'Dates such as "{first}" have no year. Save the file with full dates.')
 
 
-def _check_half_converted(cells: list[str], readings: list[Readings], stamps: Stamps) -> None:
+def _check_half_converted(cells: list[str], found: list[Readings], stamps: Stamps) -> None:
     """A spreadsheet set to another country swaps day and month where it can, and leaves the rest as text."""
-    fixed = [at for at, reading in enumerate(readings) if None in reading]
+    fixed = [at for at, each in enumerate(found) if None in each]
     steps = np.sign(np.diff(stamps[~np.isnat(stamps)]).astype(np.int64))
-    if len(fixed) > 1 and len(set(steps)) > 1 and all(readings[at][None][2] <= 12 for at in fixed):
+    if len(fixed) > 1 and len(set(steps)) > 1 and all(found[at][None][2] <= 12 for at in fixed):
         raise InputError(
             f"Only the dates up to the 12th, such as {cells[fixed[0]]}, were converted, and they are out of "
             "order: a spreadsheet has probably swapped their day and month. Use the original download."

@@ -1,8 +1,9 @@
 """Which dates go with which columns, and which rows belong to the table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,8 +13,8 @@ from causaldash.prices.reading import vocabulary
 from causaldash.prices.reading.grid import Positions
 from causaldash.prices.reading.headings import Column, Kind
 from causaldash.prices.reading.moments import Moments, parse_counted, parse_spelled
-from causaldash.prices.reading.numbers import is_missing, is_number, parse_numbers
-from causaldash.prices.reading.options import ReadOptions, not_found
+from causaldash.prices.reading.numbers import is_blank, is_missing, is_number, parse_numbers
+from causaldash.prices.reading.options import CALENDARS, ReadOptions, not_found
 from causaldash.prices.reading.outline import Outline, is_mostly_digits
 from causaldash.prices.reading.vocabulary import date_rank
 
@@ -88,14 +89,16 @@ def read_moments(outline: Outline, block: Block, options: ReadOptions, notes: li
     count = outline.dates[block.date.position]
     try:
         moments = (
-            parse_counted(cells(block.date), count)
+            parse_counted(cells(block.date), count, options.calendar)
             if count
-            else parse_spelled(cells(block.date), options.date_order)
+            else parse_spelled(cells(block.date), options.date_order, options.calendar)
         )
     except InputError as error:
         raise InputError(f'Column "{block.date.label}": {error.message}', error.remedies) from None
     if count in ("Excel days", "Unix time"):
         notes.append(f'The numbers in "{block.date.label}" were read as {count}.')
+    if moments.calendar != "gregorian":
+        notes.append(f"Dates were converted from the {CALENDARS[moments.calendar]} calendar.")
     if count == "years":
         parts = [
             pc.replace_substring_regex(cells(column), r"^(\d)$", r"Q\1")
@@ -106,21 +109,24 @@ def read_moments(outline: Outline, block: Block, options: ReadOptions, notes: li
             if vocabulary.is_one_of(column.heading, terms)
         ]
         if parts:
-            moments = parse_spelled(pc.binary_join_element_wise(cells(block.date), *parts, "-"), None)
+            moments = parse_spelled(pc.binary_join_element_wise(cells(block.date), *parts, "-"), None, None)
     clock = next((column for column in block.columns if column.kind is Kind.CLOCK), None)
     if clock is None or (moments.written > moments.written.astype("M8[D]")).any():
         return moments
-    # Times that are stored as numbers have lost their leading zeros: 93000.
-    longest = max(map(len, outline.sampled(clock.position)))
-    return moments.at(
-        pc.utf8_lpad(cells(clock), 6 if longest > 4 else 4, "0")
-        if _is_digits(outline, clock)
-        else cells(clock)
-    )
+    # A day may be written only beside its first time.
+    ditto = is_blank(cells(block.date)) & ~is_blank(cells(clock))
+    days = np.where(ditto, pd.Series(moments.written).ffill(), moments.written)
+    return replace(moments, written=days).at(_as_times(cells(clock), outline.sampled(clock.position)))
 
 
-def _is_digits(outline: Outline, column: Column) -> bool:
-    return outline.sampled(column.position)[0].isdigit()
+def _as_times(cells: pa.Array, sampled: list[str]) -> pa.Array:
+    """Times that are stored as numbers have lost their leading zeros (93000), or are hours alone."""
+    if not sampled[0].isdigit():
+        return cells
+    longest = max(map(len, sampled))
+    if longest <= 2:
+        return pc.binary_join_element_wise(cells, "00", ":")
+    return pc.utf8_lpad(cells, 6 if longest > 4 else 4, "0")
 
 
 def find_rows(
@@ -148,7 +154,7 @@ def find_rows(
     # Below the last date, the first line of words starts the footer.
     footer, priced_below = np.zeros(len(rest), bool), priced[::-1].cumsum()[::-1] - priced
     for at in np.flatnonzero(~inside & (worded | ~is_missing(labels))):
-        label = labels[at].as_py() or grid.cell(rest[at], 0) * (block.date.position > 0)
+        label = labels[at].as_py() or (grid.cell(rest[at], 0) if block.date.position else "")
         if not (priced[at] and (is_mostly_digits(label) or (not label and priced_below[at]))):
             footer[at:] = True
             break
@@ -173,7 +179,7 @@ def _undated_rows(outline: Outline, block: Block) -> Positions:
     grid, start = outline.grid, outline.start
     filled = np.zeros(len(grid) - start, bool)
     for column in block.columns:
-        filled |= pc.not_equal(grid.columns[column.position][start:], "").to_numpy(zero_copy_only=False)
+        filled |= ~is_blank(grid.columns[column.position][start:])
     rows = start + np.flatnonzero(filled)
     if not len(rows):
         return rows

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,25 +17,23 @@ from causaldash.prices.reading.dates import looks_like_date
 from causaldash.prices.reading.grid import Grid, Positions, each_column
 from causaldash.prices.reading.numbers import is_number
 
-# A few letters among many digits are too little to judge a language by: £ and é would turn Japanese. So
-# the sample is one character, which leaves the strictest of these encodings that fits the whole file.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb2312", "cp1252", "latin_1"]
 _SEPARATORS = "\t;|,"
 _LONGEST_LINE = 2**22
 _FILLED_LINE = re.compile(rb"\S[^\r\n]{0,%d}" % _LONGEST_LINE)
-_NOT_A_TABLE = re.compile(rb'(?i)\s*(<(!doctype|html|\?xml|table|head|meta|div)\b|\[?\s*\{\s*"|\[\s*\[|%PDF)')
+_NOT_A_TABLE = re.compile(rb"(?i)\s{0,1000}(<(!doctype|html|\?xml|table|head|meta|div)\b|%PDF)")
 _OTHER_FORMAT = "Save the prices as CSV (UTF-8), .xlsx, .xls or Parquet."
 
 
-def read_text(content: bytes, encoding: str | None) -> Grid:
-    text = _as_utf8(content, encoding).removeprefix(b"\xef\xbb\xbf").rstrip(b"\x1a\x00")
+def read_text(text: bytes) -> Grid:
+    """``text`` is UTF-8."""
+    text = _without_trailing_space(text.rstrip(b"\x1a\x00"))
     if b"\x00" in text:
         remedies = [Remedy("Read it as UTF-16", {"encoding": "utf_16_le"})] if text[1:4:2] == b"\0\0" else []
         raise InputError(f"This is not text in a known encoding, or it is damaged. {_OTHER_FORMAT}", remedies)
     if not text or text.isspace():
         raise InputError("The file is empty. Download or save it again.")
     if _NOT_A_TABLE.match(text):
-        raise InputError(f"This is a web page, XML, JSON or PDF, not a table. {_OTHER_FORMAT}")
+        raise InputError(f"This is a web page, XML or PDF, not a table. {_OTHER_FORMAT}")
     line_count = (_count(text, "\n") or _count(text, "\r")) + (text[-1] not in b"\r\n")
     limits.check_rows(line_count - limits.HEADING_ROWS)
     lines = _some_lines(text)
@@ -53,16 +50,12 @@ def read_text(content: bytes, encoding: str | None) -> Grid:
     return Grid(columns, "line", separator, widths=widths)
 
 
-def _as_utf8(content: bytes, encoding: str | None) -> bytes:
-    if content.isascii() and not encoding:
-        return content
-    choices = [encoding] if encoding else _ENCODINGS
-    match = charset_normalizer.from_bytes(
-        content, steps=1, chunk_size=1, threshold=99, cp_isolation=choices, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise InputError(f"This is not text in {encoding}. Choose another encoding.")
-    return match.output()
+def _without_trailing_space(text: bytes) -> bytes:
+    if not text[-1000:].isspace():
+        return text
+    # The last line keeps its separators, which may be tabs.
+    end = len(text.rstrip())
+    return text[:end] + re.split(rb"[^\t]", text[end : end + limits.MAX_COLUMNS])[0] if end else b""
 
 
 def _count(text: bytes, character: str) -> int:
@@ -76,7 +69,10 @@ def _some_lines(text: bytes) -> list[str]:
     """Filled lines from all over the text, so that neither a long preamble nor a footer decides."""
     lines = {}
     for position in np.linspace(0, len(text) - 1, 40).astype(int):
-        if found := _FILLED_LINE.search(text, _line_start(text, position)):
+        start = _line_start(text, position)
+        if position - start > _LONGEST_LINE:
+            raise InputError(f"A line is far too long. {_OTHER_FORMAT}")
+        if found := _FILLED_LINE.search(text, start):
             start = _line_start(text, found.start())
             lines[start] = text[start : found.end()].decode(errors="ignore")
     return list(lines.values())

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -42,7 +42,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Grid:
-    """Trimmed cells, "" where blank. Blank rows are kept, so that a position gives the line in the file."""
+    """Trimmed cells, "" where blank. ``place`` says where a row is in the file."""
 
     columns: list[pa.Array]
     unit: str = "line"
@@ -51,12 +51,28 @@ class Grid:
     stored: Mask | None = None
     # How many cells each line of a text file has.
     widths: Positions | None = None
+    # Where each row is in the file, if rows were dropped or rearranged.
+    lines: Positions | None = None
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
     def place(self, row: int) -> str:
-        return f"{self.unit} {row + 1}"
+        return f"{self.unit} {self.line(row) + 1}"
+
+    def line(self, rows: Any) -> Any:
+        """Where a row, or each of several, is in the file, from 0."""
+        return rows if self.lines is None else self.lines[rows]
+
+    def only(self, rows: Positions) -> "Grid":
+        """A grid of these ascending rows."""
+        return replace(
+            self,
+            columns=[self.take(column, rows) for column in range(len(self.columns))],
+            stored=None if self.stored is None else self.stored[rows],
+            widths=None if self.widths is None else self.widths[rows],
+            lines=self.line(rows),
+        )
 
     def cell(self, row: int, column: int) -> str:
         return self.columns[column][int(row)].as_py()

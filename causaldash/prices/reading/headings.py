@@ -9,9 +9,10 @@ from enum import Enum, auto
 import numpy as np
 
 from causaldash.core.errors import InputError
-from causaldash.core.spreadsheet import unguarded
 from causaldash.prices.reading import vocabulary
+from causaldash.prices.reading.heading_rows import find_headings
 from causaldash.prices.reading.moments import CLOCK
+from causaldash.prices.reading.numbers import rough_numbers
 from causaldash.prices.reading.outline import Outline
 from causaldash.prices.reading.vocabulary import (
     Role,
@@ -19,7 +20,6 @@ from causaldash.prices.reading.vocabulary import (
     heads_row_numbers,
     split_field,
     ticker_rank,
-    words,
 )
 
 EXCEL_ERROR = re.compile(r"#[A-Z/0]+[!?]")
@@ -45,30 +45,25 @@ class Column:
     instrument: str  # what the headings say besides the role
 
 
-def describe_columns(outline: Outline) -> list[Column]:
-    width = len(outline.grid.columns)
-    rows = [[_clean(cell) for cell in row] for row in outline.grid.sample.cells[: outline.start] if any(row)]
-    kinds = [_kind_of_cells(outline, position) for position in range(width)]
-    values = [at for at in range(width) if kinds[at] is Kind.NUMBER]
-    values = values or [at for at in range(width) if kinds[at] is not Kind.DATE]
-    rows = _aligned(outline, rows, values)
-    if len(outline.dates) > 1 and rows and not any(rows[-1][at] for at in values):
-        # Side by side, a name may stand above the dates alone.
-        rows = [*rows[:-1], ["", *rows[-1][:-1]]] if not date_rank(_corner(rows[-1], outline)) else rows
-    main = _main_row(rows, outline, values)
-    rows = _spread(rows, main, outline, values)
-    headings = [""] * width if main is None else rows[main]
-    fields, owners = _fields_and_owners(rows, main, headings, outline, values)
-    columns = []
+def describe_columns(outline: Outline, former: bool) -> list[Column]:
+    kinds = [_kind_of_cells(outline, position) for position in range(len(outline.grid.columns))]
+    values = [at for at, kind in enumerate(kinds) if kind is Kind.NUMBER]
+    values = values or [at for at, kind in enumerate(kinds) if kind is not Kind.DATE]
+    headings, fields, owners, wrapped = find_headings(outline, values, former)
     labels = distinct(
-        (f"{owners[at]} {fields[at]}".strip() if kinds[at] in (Kind.NUMBER, Kind.EMPTY) else headings[at])
+        wrapped.get(at)
+        or (f"{owners[at]} {fields[at]}".strip() if kind in (Kind.NUMBER, Kind.EMPTY) else headings[at])
         or f"Column {at + 1}"
-        for at in range(width)
+        for at, kind in enumerate(kinds)
     )
-    for at in range(width):
-        role, rest = split_field(fields[at])
-        kind = _kind_by_heading(outline, at, kinds[at], headings[at], role)
-        columns.append(Column(at, kind, headings[at], labels[at], role, f"{owners[at]} {rest}".strip()))
+    columns = []
+    for at, label in enumerate(labels):
+        heading = wrapped.get(at, headings[at])
+        role, rest = (None, heading) if at in wrapped else split_field(fields[at])
+        kind = _kind_by_heading(outline, at, kinds[at], heading, role)
+        if not former and kind is Kind.NUMBER and _is_year_fraction(outline, at, heading):
+            kind = Kind.TEXT
+        columns.append(Column(at, kind, heading, label, role, f"{owners[at]} {rest}".strip()))
     return columns
 
 
@@ -84,10 +79,6 @@ def distinct(names: Iterable[str]) -> list[str]:
         taken.add(numbered)
         result.append(numbered)
     return result
-
-
-def _clean(cell: str) -> str:
-    return " ".join(unguarded(cell).split())
 
 
 def _kind_of_cells(outline: Outline, position: int) -> Kind:
@@ -114,14 +105,16 @@ def _kind_by_heading(outline: Outline, position: int, kind: Kind, heading: str, 
     if kind is not Kind.NUMBER or role is not None:
         return kind
     before_dates = position < min(outline.dates, default=0)
-    if not (before_dates or heads_row_numbers(heading) or date_rank(heading) > 1 or ticker_rank(heading)):
+    timed = vocabulary.is_one_of(heading, vocabulary.CLOCK)
+    named = heads_row_numbers(heading) or date_rank(heading) > 1 or ticker_rank(heading)
+    if not (before_dates or timed or named):
         return kind
     sample = outline.grid.sample
     cells = sample.cells[outline.body & sample.number[:, position], position]
     whole = all(re.fullmatch(r"'?\d{1,18}", cell) for cell in cells)
     numbers = [int(cell.lstrip("'")) for cell in cells] if whole else []
     steps = np.abs(np.diff(numbers))
-    if whole and outline.dates and vocabulary.is_one_of(heading, vocabulary.CLOCK):
+    if whole and outline.dates and timed:
         return Kind.CLOCK
     if len(steps) and np.median(steps) == 1 and len(set(numbers)) == len(numbers) and position < 2:
         return Kind.ROW_NUMBER if before_dates or position == 0 else kind
@@ -133,104 +126,13 @@ def _kind_by_heading(outline: Outline, position: int, kind: Kind, heading: str, 
     return Kind.TEXT if codes and 2 * variety <= len(cells) else kind
 
 
-def _spread(rows: list[list[str]], main: int | None, outline: Outline, values: list[int]) -> list[list[str]]:
-    """A merged heading stands in its first column only. It is one if a fuller row lies beneath."""
-    filled = [sum(bool(row[at]) for at in values) for row in rows]
-    side_by_side = len(outline.dates) > 1
-    for index, row in enumerate(rows):
-        if filled[index] >= max(filled[index + 1 :], default=0):
-            continue
-        if index == main and not _is_fields(rows[index + 1], values):
-            continue
-        carried = ""
-        for at, cell in enumerate(row):
-            if at in outline.dates:
-                several = side_by_side and sum(bool(row[column]) for column in outline.dates) > 1
-                carried = cell if several else ""
-            elif at >= min(values, default=0):
-                row[at] = carried = cell or carried
-    return rows
-
-
-def _aligned(outline: Outline, rows: list[list[str]], values: list[int]) -> list[list[str]]:
-    """R writes no heading above its row names, so its headings stand one column too far left."""
-    widths = outline.grid.widths
-    if widths is None or len(rows) != 1 or not rows[0][0] or rows[0][-1] or len(rows[0]) - 1 not in values:
-        return rows
-    first = outline.sampled(0)
-    if 0 in outline.dates:
-        row_names = not date_rank(rows[0][0]) and any("." in cell for cell in outline.sampled(values[-1]))
-    else:
-        row_names = first[:3] == ["1", "2", "3"]
-    one_short = widths[: outline.start][np.argmax(outline.grid.sample.cells[:, 0] != "")] == len(rows[0]) - 1
-    return [["", *rows[0][:-1]]] if row_names and one_short else rows
-
-
-def _corner(row: list[str], outline: Outline) -> str:
-    """The cell of a heading row that stands above the dates."""
-    return max((row[column] for column in outline.dates), key=date_rank, default=row[0])
-
-
-def _main_row(rows: list[list[str]], outline: Outline, values: list[int]) -> int | None:
-    """The row that heads the columns, as against titles, units and notes."""
-    headed = [index for index, row in enumerate(rows) if any(row[at] for at in values)]
-    full = [index for index in headed if 2 * sum(bool(rows[index][at]) for at in values) >= len(values)]
-    if not outline.dates:
-        most = max((sum(map(bool, rows[index])) for index in full), default=0)
-        widest = [index for index in full if sum(map(bool, rows[index])) == most]
-        return max(widest, key=lambda index: (len(set(rows[index])), index), default=None)
-    corners = {index: _corner(rows[index], outline) for index in headed}
-    # "Date, 2024-05-01" and "Start date, ..." are notes: headings have letters, or are the last row.
-    dated = [
-        index
-        for index in headed
-        if date_rank(corners[index])
-        and (index == headed[-1] or not any(re.match(r"\d+\W\d+\W\d", rows[index][at]) for at in values))
-    ]
-    candidates = [
-        *[index for index in reversed(dated) if date_rank(corners[index]) > 1],
-        *[index for index in reversed(dated) if index in full and len(words(corners[index])) < 3],
-        *sorted((index for index in full if not corners[index]), key=lambda index: rows[index].count("")),
-        *[index for index in full if ticker_rank(corners[index])],
-        *reversed(full),
-    ]
-    return candidates[0] if candidates else None
-
-
-def _is_fields(row: list[str], values: list[int]) -> bool:
-    """Whether a row says Open, Close and the like, as against naming instruments."""
-    parts = [split_field(cell) for cell in {row[at] for at in values} if cell]
-    return 2 * sum(role is not None and not rest for role, rest in parts) >= max(len(parts), 1)
-
-
-def _fields_and_owners(
-    rows: list[list[str]], main: int | None, headings: list[str], outline: Outline, values: list[int]
-) -> tuple[list[str], list[str]]:
-    """For each column, its field ("Close") and, if another row names it, its instrument ("AAPL")."""
-    nobody = [""] * len(headings)
-    if main is None:
-        return headings, nobody
-    near = sorted(range(len(rows)), key=lambda index: (abs(index - main), index))[:30]
-    fields = next((rows[index] for index in near[:3] if _is_fields(rows[index], values)), headings)
-    repeated = len({fields[at] for at in values}) < len(values)
-    if not repeated and not _is_fields(fields, values):
-        return headings, nobody
-    if fields is not headings and not repeated and not ticker_rank(_corner(headings, outline)):
-        return headings, nobody
-    others = [
-        index
-        for index in near
-        if not _is_fields(rows[index], values) and all(rows[index][at] for at in values)
-    ]
-    if repeated:
-        pairs = {index: len({(rows[index][at], fields[at]) for at in values}) for index in others}
-        telling = [index for index in others if pairs[index] > len({fields[at] for at in values})]
-        owner = max(telling, key=pairs.__getitem__, default=None)
-    else:
-        named = [index for index in others if ticker_rank(_corner(rows[index], outline))]
-        above = [index for index in others if index < main and not _corner(rows[index], outline)]
-        owner = next(iter(named + above), None)
-    return fields, nobody if owner is None else rows[owner]
+def _is_year_fraction(outline: Outline, position: int, heading: str) -> bool:
+    """The date once more, as 2010.04."""
+    if not date_rank(heading):
+        return False
+    values = rough_numbers(outline.grid.sample.cells[outline.body, position])
+    steps = np.sign(np.diff(values := values[~np.isnan(values)]))
+    return len(set(steps)) == 1 and bool(((values > 1600) & (values < 2100)).all())
 
 
 def check_row_lengths(outline: Outline, columns: list[Column], rows: np.ndarray) -> None:
@@ -250,6 +152,7 @@ def check_row_lengths(outline: Outline, columns: list[Column], rows: np.ndarray)
         width = grid.widths[row]
         if grid.separator == " " or any(grid.cell(row, at) for at in range(expected, width)):
             raise InputError(
-                f"Line {row + 1} has {width} cells where {expected} are expected, so it is not clear which "
-                "is which. Put quotation marks around numbers with a comma in them, or save with semicolons."
+                f"Line {grid.line(row) + 1} has {width} cells where {expected} are expected, so it is not "
+                "clear which is which. Put quotation marks around numbers with a comma in them, or save with "
+                "semicolons."
             )

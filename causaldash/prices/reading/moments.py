@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,22 +11,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from causaldash.prices.reading.dates import DAY_AND_CLOCK, Stamps, from_parts, parse_days
+from causaldash.prices.reading.counts import OTHER_CALENDAR, Count, from_count
+from causaldash.prices.reading.dates import DAY_AND_CLOCK, Stamps, parse_days
 from causaldash.prices.reading.numbers import Values, parse_numbers
-from causaldash.prices.reading.options import DateOrder
+from causaldash.prices.reading.options import Calendar, DateOrder
+from causaldash.prices.reading.zones import in_utc
 
-Count = Literal[
-    "years", "YYYY.MM", "YYYYMM", "YYYYMMDD", "YYYYMMDDhhmm", "YYYYMMDDhhmmss", "Excel days", "Unix time"
-]
 Spans = NDArray[np.timedelta64]
 
 CLOCK = (
     r"^(?P<hour>\d\d?):?(?P<minute>\d\d)(?::?(?P<second>\d\d(?:[.,]\d+)?))? ?"
-    r"(?:(?P<half>[AaPp])\.? ?[Mm]\.?)? ?(?P<zone>[-+A-Za-z].*)?$"
+    r"(?:(?P<half>[AaPp])\.? ?[Mm]\.?)? ?(?P<zone>[-–+(~A-Za-z].*)?$"
 )
 # Abbreviations that mean one thing only. With any other, times are taken as they are written.
 _ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "EST": -5, "EDT": -4, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
-_NO_TIME = np.datetime64("NaT", "us")
+# No file has more zones than this: they are the ends of intervals, as in 07:00-07:05.
+_MOST_ZONES_WEST = 8
 _SECOND = 1_000_000
 _DAY = 86_400 * _SECOND
 
@@ -39,6 +38,7 @@ class Moments:
     written: Stamps
     offsets: Spans | None = None
     order: DateOrder | None = None
+    calendar: Calendar = "gregorian"
 
     @cached_property
     def ranked(self) -> tuple[NDArray[np.intp], Stamps]:
@@ -52,8 +52,13 @@ class Moments:
             positions, found = order.argsort()[positions], found[order]
         return positions, found.view(self.written.dtype)
 
+    @property
+    def are_days(self) -> bool:
+        return not (self.ranked[1].view(np.int64) % _DAY).any()
+
     def take(self, rows: NDArray) -> "Moments":
-        return Moments(self.written[rows], None if self.offsets is None else self.offsets[rows], self.order)
+        offsets = None if self.offsets is None else self.offsets[rows]
+        return replace(self, written=self.written[rows], offsets=offsets)
 
     def at(self, clocks: pa.Array) -> "Moments":
         """These days, at the times of day in ``clocks``."""
@@ -61,16 +66,18 @@ class Moments:
         return replace(self, written=self.written + spans, offsets=offsets)
 
 
-def parse_spelled(cells: pa.Array, order: DateOrder | None) -> Moments:
-    with suppress(pa.ArrowInvalid):
-        _parse_iso(cells[:1])  # Failing on every cell is slow.
-        return _parse_iso(cells)
+def parse_spelled(cells: pa.Array, order: DateOrder | None, calendar: Calendar | None) -> Moments:
+    # Other calendars are written like ISO 8601 too.
+    if calendar in (None, "gregorian") and re.match(r"1[6-9]|20[0-3]", cells[0].as_py()):
+        with suppress(pa.ArrowInvalid):
+            _parse_iso(cells[:1])  # Failing on every cell is slow.
+            return _parse_iso(cells)
     distinct = cells.dictionary_encode()
     parts = pc.extract_regex(distinct.dictionary, f"(?s){DAY_AND_CLOCK}")
     days = parts.field("day").dictionary_encode()
-    stamps, order = parse_days(days.dictionary.to_pylist(), order)
-    moments = Moments(stamps[days.indices.to_numpy()], order=order).at(parts.field("clock"))
-    return moments.take(distinct.indices.to_numpy())
+    stamps, order, calendar = parse_days(days.dictionary.to_pylist(), order, calendar)
+    moments = Moments(stamps[days.indices.to_numpy()], order=order, calendar=calendar)
+    return moments.at(parts.field("clock")).take(distinct.indices.to_numpy())
 
 
 def _parse_iso(cells: pa.Array) -> Moments:
@@ -81,52 +88,21 @@ def _parse_iso(cells: pa.Array) -> Moments:
     universal = cells.cast(pa.timestamp("us", "UTC")).to_numpy()
     if pc.ends_with(cells, "Z").true_count == len(cells):
         return Moments(universal, np.zeros(len(cells), "m8[us]"))
+    if len(pc.unique(pc.utf8_slice_codeunits(cells[:200], -6))) > _MOST_ZONES_WEST:
+        raise pa.ArrowInvalid
     local = pc.binary_slice(cells.cast(pa.binary()), 0, -len(zone[1])).view(pa.string())
     written = local.cast(pa.timestamp("us")).to_numpy()
     return Moments(written, written - universal)
 
 
-def parse_counted(cells: pa.Array, count: Count) -> Moments:
+def parse_counted(cells: pa.Array, count: Count, calendar: Calendar | None) -> Moments:
+    if count == "another calendar":
+        return parse_spelled(pc.replace_substring_regex(cells, OTHER_CALENDAR, r"\1-\2-\3"), None, calendar)
     values = parse_numbers(cells, ".")[0]
-    if count == "Excel days":
+    if count in ("Excel days", "YYYY.MM"):
         values = np.where(np.isnan(values), parse_numbers(cells, ",")[0], values)
     offsets = np.zeros(len(values), "m8[us]") if count == "Unix time" else None
-    return Moments(_from_count(values, count), offsets)
-
-
-def find_count(values: Values) -> Count | None:
-    """The way of counting time, if any, under which nearly all of these numbers are plausible dates."""
-    counts: tuple[Count, ...] = ("years", "YYYY.MM", "YYYYMM", "YYYYMMDD", "YYYYMMDDhhmm", "YYYYMMDDhhmmss")
-    for count in (*counts, "Excel days", "Unix time"):
-        stamps = _from_count(values, count)
-        earliest = np.datetime64("1600" if count in counts else "1908")
-        if np.mean((stamps > earliest) & (stamps < np.datetime64("2100"))) > 0.7:
-            return count
-    return None
-
-
-def _from_count(values: Values, count: Count) -> Stamps:
-    usable = np.abs(values) < 4e18
-    values = np.where(usable, values, 0)
-    if count == "YYYY.MM":
-        return _from_count(np.round(values * 100, 6), "YYYYMM")
-    if count == "Excel days":
-        usable &= (values > 60) & (values < 100_000)
-        seconds = np.round(np.where(usable, values, 0) * 86_400).astype("m8[s]")
-        return np.where(usable, np.datetime64("1899-12-30", "us") + seconds, _NO_TIME)
-    if count == "Unix time":
-        # Seconds, or thousandths, millionths or billionths of one. Near 1970 only the largest value tells.
-        size = np.abs(values) if values[usable].min(initial=np.inf) > 3e8 else np.abs(values).max(initial=0)
-        per_second = 1000.0 ** np.searchsorted([1e10, 1e13, 1e16], size)
-        stamps = np.round(values * (_SECOND / per_second)).astype(np.int64).astype("M8[us]")
-        return np.where(usable & (size > 1e8), stamps, _NO_TIME)
-    length = 4 if count == "years" else len(count)
-    usable &= (values % 1 == 0) & (values >= 10 ** (length - 1)) & (values < 10**length)
-    padding = int("0101000000"[length - 4 :] or 0)
-    digits = np.where(usable, values, 0).astype(np.int64) * 10 ** (14 - length) + padding
-    month, day, hour, minute, second = (digits // 10**place % 100 for place in (8, 6, 4, 2, 0))
-    stamps = from_parts(digits // 10**10, month, day) + (hour * 3600 + minute * 60 + second).astype("m8[s]")
-    return np.where(usable & (hour < 24) & (minute < 60) & (second < 60), stamps, _NO_TIME)
+    return Moments(from_count(values, count), offsets)
 
 
 def _parse_clocks(cells: pa.Array) -> tuple[Spans, Spans | None]:
@@ -145,8 +121,9 @@ def _parse_clocks(cells: pa.Array) -> tuple[Spans, Spans | None]:
     rows = distinct.indices.to_numpy()
     zones = zone.dictionary_encode()
     leads = np.array([_zone_seconds(name) for name in zones.dictionary.to_pylist()], float)
-    offsets = None if np.isnan(leads).all() else _spans(np.nan_to_num(leads))[zones.indices.to_numpy()][rows]
-    return _spans(total)[rows], offsets
+    if np.isnan(leads).all() or len(set(leads[leads < 0])) > _MOST_ZONES_WEST:
+        return _spans(total)[rows], None
+    return _spans(total)[rows], _spans(np.nan_to_num(leads))[zones.indices.to_numpy()][rows]
 
 
 def _spans(seconds: Values) -> Spans:
@@ -159,13 +136,16 @@ def _zone_seconds(zone: str) -> float:
     return 3600 * _ZONE_HOURS.get(zone.upper(), np.nan)
 
 
-def settle(moments: Moments, series: NDArray[np.intp], notes: list[str]) -> Moments:
-    """Plain dates if no series has two times on one day; otherwise times, in UTC where zones are given."""
-    if not (moments.ranked[1].view(np.int64) % _DAY).any():
+def settle(moments: Moments, series: NDArray[np.intp], zone: str | None, notes: list[str]) -> Moments:
+    """Plain dates if no series has two times on one day; otherwise times, in UTC where a zone is known."""
+    if moments.are_days:
         return moments
     written = moments.written
     days = written.view(np.int64) // _DAY
     if not _is_daily(written, days, series):
+        if moments.offsets is None and zone:
+            notes.append(f"Times were read as those of {zone}, and are now in UTC.")
+            return Moments(in_utc(written, series, zone))
         if moments.offsets is None:
             return moments
         notes.append("Times are in UTC.")
@@ -173,8 +153,8 @@ def settle(moments: Moments, series: NDArray[np.intp], notes: list[str]) -> Mome
     # A working week from Sunday evening to Thursday evening is Monday to Friday on the market's own clock.
     weekdays = set(pd.DatetimeIndex(written).day_of_week.unique())
     clocks = written.view(np.int64) - days * _DAY
-    in_utc = moments.offsets is not None and not moments.offsets.any()
-    evening = clocks.min() >= _DAY * (13 if in_utc else 21) / 24 and not (clocks % (1800 * _SECOND)).any()
+    universal = moments.offsets is not None and not moments.offsets.any()
+    evening = clocks.min() >= _DAY * (13 if universal else 21) / 24 and not (clocks % (1800 * _SECOND)).any()
     if moments.offsets is not None and evening and weekdays == {6, 0, 1, 2, 3}:
         notes.append("Each day is stamped on the evening before, so dates were moved to the trading day.")
         return Moments(((days + 1) * _DAY).view("M8[us]"))

@@ -4,16 +4,23 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from causaldash.core.errors import InputError
+from causaldash.prices.reading.counts import Count, find_count, runs_like_calendar
 from causaldash.prices.reading.dates import looks_like_date
 from causaldash.prices.reading.grid import Grid, Mask, Sample
-from causaldash.prices.reading.moments import Count, find_count
-from causaldash.prices.reading.numbers import Values, parse_numbers
+from causaldash.prices.reading.numbers import rough_numbers
 from causaldash.prices.reading.vocabulary import date_rank, heads_row_numbers
 
 NO_PRICES = "No prices found. The file needs a column of dates and a column of numbers for each series."
+
+# Titles and footers hold dates too, so a table's own must date this share of the rows with numbers.
+_DATED_SHARE = 0.25
+# So many dates or numbers may stand in the notes above the headings: "Start date", "End date", "Saved".
+_NOTED = 3
+# Further down, the sample skips rows, which would spoil the steps between counted dates.
+_UNBROKEN_ROWS = 50
+_ROWS_ABOVE_DATES_ACROSS = 30
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,17 @@ class Outline:
         return max((len(set(self.sampled(column))) for column in self.dates), default=0)
 
 
+@dataclass(frozen=True)
+class _Dates:
+    """A column of the sample that may hold the table's dates, and in which rows it has one."""
+
+    column: int
+    count: Count | None
+    rows: Mask
+
+
 def find_outline(grid: Grid) -> Outline:
+    """Dates run down, unless more of them run across. A table may also have none."""
     if not len(grid):
         raise InputError(NO_PRICES)
     spelled = _spelled_dates(grid.sample)
@@ -71,116 +88,114 @@ def _is_headed(outline: Outline) -> bool:
 
 
 def _dated_outline(grid: Grid, spelled: Mask) -> Outline | None:
-    sample, dated = grid.sample, spelled.copy()
-    dates: dict[int, Count | None] = {}
+    sample = grid.sample
+    found = _spelled_columns(sample, spelled)
+    priced = sample.number.any(axis=1)
+    # Blanks do not count against a column: a day may be written only beside its first time.
+    enough = any(
+        dates.rows.sum() >= _DATED_SHARE * (priced & (sample.cells[:, dates.column] != "")).sum()
+        for dates in found
+    )
+    counted = _counted_columns(sample, unheaded=not enough)
+    if not (enough or counted):
+        return None
+    found += counted
+    main = max(found, key=lambda dates: dates.rows.sum())
+    first, last = _first_dated_row(sample, main), np.flatnonzero(main.rows)[-1]
+    kept = sorted((dates for dates in found if dates.rows[first : last + 1].any()), key=lambda d: d.column)
+    # Rows just above belong to the table if another column dates them, or if their date is mistyped.
+    while first and sample.number[first - 1].any():
+        above = first - 1
+        if not (
+            any(dates.rows[above] for dates in kept) or is_mostly_digits(sample.cells[above, main.column])
+        ):
+            break
+        first = above
+    return Outline(grid, int(sample.rows[first]), {dates.column: dates.count for dates in kept})
+
+
+def _spelled_columns(sample: Sample, spelled: Mask) -> list[_Dates]:
+    """Columns in which, from the first date to the last, at least half the text is dates."""
+    found = []
     for column in np.flatnonzero(spelled.sum(axis=0) > sample.number.sum(axis=0)):
         rows = np.flatnonzero(spelled[:, column])
         if 2 * len(rows) >= sample.text[rows[0] : rows[-1] + 1, column].sum():
-            dates[int(column)] = None
-    # A date in a title or a footer does not make a column of dates.
-    enough = sample.number.any(axis=1).sum() / 4
-    dates = {column: None for column in dates if (spelled[:, column] & sample.number.any(axis=1)).any()} or {
-        column: None for column in dates if spelled[:, column].sum() > 1
-    }
-    anchored = any(spelled[:, column].sum() >= enough for column in dates)
-    for position, count, counted in _counted_dates(sample, unheaded=not anchored):
-        dates[position], dated[:, position], anchored = count, counted, True
-    if not anchored:
-        return None
-    lead = max(dates, key=lambda column: dated[:, column].sum())
-    first, last = _first_dated_row(sample, dated[:, lead], lead), np.flatnonzero(dated[:, lead])[-1]
-    dates = {column: dates[column] for column in sorted(dates) if dated[first : last + 1, column].any()}
-    # Rows just above belong to the table if another column dates them, or if their date is mistyped.
-    while first and sample.number[first - 1].any():
-        if not (dated[first - 1, list(dates)].any() or is_mostly_digits(sample.cells[first - 1, lead])):
-            break
-        first -= 1
-    return Outline(grid, int(sample.rows[first]), dates)
+            found.append(_Dates(int(column), None, spelled[:, column]))
+    # Dates with no number beside them count only if there are no others: the prices may all be spoiled.
+    priced = sample.number.any(axis=1)
+    beside_numbers = [dates for dates in found if (dates.rows & priced).any()]
+    return beside_numbers or [dates for dates in found if dates.rows.sum() > 1]
 
 
-def _first_dated_row(sample: Sample, dated: Mask, column: int) -> int:
-    rows = np.flatnonzero(dated)
-    headings = [row for row in range(rows[:4][-1]) if date_rank(sample.cells[row, column]) and not dated[row]]
-    if headings and headings[0] > rows[0]:
-        return int(rows[rows > headings[0]][0])
-    filled = np.flatnonzero((sample.cells != "").any(axis=1))
-    for row in rows[:3]:
-        following = filled[filled > row][:1]
-        if sample.number[row].sum() > sample.number[row, column] or dated[following].all():
-            return int(row)
-    return int(rows[0])
-
-
-def _counted_dates(sample: Sample, unheaded: bool) -> list[tuple[int, Count, Mask]]:
+def _counted_columns(sample: Sample, unheaded: bool) -> list[_Dates]:
     """Numbers are dates under a heading that says so, or in an outer column that runs like a calendar."""
-    found: list[tuple[int, Count, Mask]] = []
-    numeric = np.flatnonzero(sample.number.sum(axis=0) > sample.text.sum(axis=0) / 2)
+    found: list[_Dates] = []
+    numeric = np.flatnonzero(_mostly_numbers(sample))
     for position, column in enumerate(numeric):
         rows = sample.number[:, column].copy()
+        # The first number may stand in a note, so the headings are the text above the second.
         above = np.flatnonzero(sample.text[: np.flatnonzero(rows)[:2][-1], column])
         headings = sample.cells[above, column]
-        headed = any(map(date_rank, headings))
-        if not headed and not (unheaded and not found and position in (0, 1, len(numeric) - 1)):
+        rank = max(map(date_rank, headings), default=0)
+        if not rank and not (unheaded and not found and position in (0, 1, len(numeric) - 1)):
             continue
         rows[: above[-1] if len(above) else 0] = False
-        values = _values(sample.cells[rows, column])
-        count = find_count(values[:50])
-        if count is None:
-            continue
-        named = len(headings) > 0 and not heads_row_numbers(headings[-1])
-        if headed:
-            # "Day high" is no date, though its prices may be in the range of years or Excel's days.
-            plausible = max(map(date_rank, headings)) > 1 or _runs_like_calendar(values, count, named=False)
-        else:
-            plausible = _runs_like_calendar(values[:50], count, named)
-        if plausible:
-            found.append((int(column), count, rows))
+        values = rough_numbers(sample.cells[rows, column])
+        count = find_count(values[:_UNBROKEN_ROWS])
+        # Text further up, over a blank corner, is a title.
+        cornered = len(above) and sample.text[above[-1] + 1 : rows.argmax()].any()
+        named = not rank and len(headings) > 0 and not cornered and not heads_row_numbers(headings[-1])
+        # "Date" is believed. "Day high" is not: its prices may be in the range of years or Excel's days.
+        if count and (
+            rank > 1 or runs_like_calendar(values[: None if rank else _UNBROKEN_ROWS], count, named)
+        ):
+            found.append(_Dates(int(column), count, rows))
     return found
 
 
-def _values(cells: np.ndarray) -> Values:
-    return parse_numbers(pa.array([cell.replace(",", ".") for cell in cells], pa.string()), ".")[0]
+def _mostly_numbers(sample: Sample) -> Mask:
+    """For each column. Headings and footers are text, so a third of the cells will do."""
+    return 2 * sample.number.sum(axis=0) > sample.text.sum(axis=0)
 
 
-def _runs_like_calendar(values: Values, count: Count, named: bool) -> bool:
-    steps = np.diff(values)
-    if count.startswith("YYYYMM"):
-        return len(values) > (5 if count == "YYYYMM" else 0)
-    if len(steps) < 2 or max(np.mean(steps >= 0), np.mean(steps <= 0)) < 0.95 or not steps.any():
-        return False
-    if count == "YYYY.MM":
-        return bool(np.isclose(np.median(np.abs(steps)), 0.01) and np.ptp(values) > 1)
-    if count == "years":
-        return bool(np.median(np.abs(steps)) == 1)
-    if count == "Unix time":
-        return True
-    # Under a name, only the steps of a calendar will do: a day, or a weekend.
-    daily = len(steps) >= 20 and np.isin(np.abs(steps), (1, 3)).mean() > 0.9
-    return bool(values.min() > 20_000 and (daily if named else np.median(np.abs(steps)) <= 31))
+def _first_dated_row(sample: Sample, dates: _Dates) -> int:
+    """The first date below the heading, with a price beside it or another date beneath it."""
+    rows = np.flatnonzero(dates.rows)
+    cells = sample.cells[: rows[: _NOTED + 1][-1], dates.column]
+    headings = [row for row, cell in enumerate(cells) if date_rank(cell) and not dates.rows[row]]
+    if headings and headings[0] > rows[0]:
+        return int(rows[rows > headings[0]][0])
+    filled = np.flatnonzero((sample.cells != "").any(axis=1))
+    for row in rows[:_NOTED]:
+        following = filled[filled > row][:1]
+        if sample.number[row].sum() > sample.number[row, dates.column] or dates.rows[following].all():
+            return int(row)
+    return int(rows[0])
 
 
 def _row_of_dates(sample: Sample, spelled: Mask) -> tuple[int, int]:
     """The row near the top with the most distinct dates or consecutive years, and how many it has."""
     best = (0, 0)
-    for row in range(min(sample.head, 30)):
+    for row in range(min(sample.head, _ROWS_ABOVE_DATES_ACROSS)):
         count = len(set(sample.cells[row, spelled[row]]))
         numbers = sample.cells[row, sample.number[row]]
-        if len(numbers) > 2 and all(re.fullmatch(r"(1[89]|20)\d\d(\d{4})?", cell) for cell in numbers):
-            values = _values(numbers)
+        if len(numbers) > 2 and all(re.fullmatch(r"(1[89]|20)\d\d(\d{4}|\d\d)?", cell) for cell in numbers):
+            values = rough_numbers(numbers)
             kind = find_count(values)
-            count = len(values) if kind and _runs_like_calendar(values, kind, named=False) else count
-        if count > max(best[1], (sample.cells[row] != "").sum() / 2 - 1):
+            count = len(values) if kind and runs_like_calendar(values, kind, named=False) else count
+        fills_half = 2 * (count + 1) > (sample.cells[row] != "").sum()
+        if count > best[1] and fills_half:
             best = (row, count)
     return best
 
 
 def _first_row_of_numbers(sample: Sample) -> int:
-    numeric = sample.number.sum(axis=0) > sample.text.sum(axis=0) / 2
+    numeric = _mostly_numbers(sample)
     numbers, texts = sample.number[:, numeric].sum(axis=1), sample.text[:, numeric].sum(axis=1)
     rows = np.flatnonzero((numbers > 0) & (numbers >= texts))
     if len(rows) < 2:
         raise InputError(NO_PRICES)
     # A number in the notes above the headings does not start the table.
-    headings = np.flatnonzero(texts[: rows[:4][-1]] == numeric.sum())
+    headings = np.flatnonzero(texts[: rows[: _NOTED + 1][-1]] == numeric.sum())
     noted = len(headings) and (sample.text[: headings[-1]].any(axis=1) | (numbers[: headings[-1]] == 0)).all()
     return int(sample.rows[rows[rows > headings[-1]][0] if noted else rows[0]])

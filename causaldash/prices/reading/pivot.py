@@ -13,6 +13,7 @@ from causaldash.prices.reading.grid import Positions
 from causaldash.prices.reading.moments import Moments
 from causaldash.prices.reading.numbers import Values
 from causaldash.prices.reading.tickers import Tickers, count_distinct
+from causaldash.prices.reading.zones import clocks_going_back
 from causaldash.prices.tables import spell_date
 
 
@@ -67,8 +68,15 @@ class Pivot:
         prices = ", ".join(f"{values[row]:.15g} on {self._place(row)}" for row in (same[0], conflicts[0]))
         times = "twice" if len(same) == 2 else f"{len(same):,} times"
         others = len(np.unique(self._slots[conflicts])) - 1
+        moment = self.index[slot // self._width]
+        if isinstance(moment, pd.Timestamp) and len(same) == 2 and (zones := clocks_going_back(moment)):
+            return InputError(
+                f"{spell_date(moment)} appears twice ({prices}), as it does when the clocks go back. "
+                "Say which time zone the times are in.",
+                zones,
+            )
         return InputError(
-            f"{spell_date(self.index[slot // self._width])} appears {times} with different prices for "
+            f"{spell_date(moment)} appears {times} with different prices for "
             f'"{names[slot % self._width]}" ({prices})'
             + (f", and so do {counted(others, 'other date')}" if others else "")
             + ". Say which to keep.",

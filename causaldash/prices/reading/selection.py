@@ -4,14 +4,19 @@ from collections import defaultdict
 from itertools import permutations
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 
 from causaldash.core.errors import InputError, Remedy
 from causaldash.prices.reading.headings import Column, Kind
-from causaldash.prices.reading.numbers import Values, evident_mark, parse_numbers
+from causaldash.prices.reading.numbers import Values, rough_numbers
 from causaldash.prices.reading.options import quoted
 from causaldash.prices.reading.outline import Outline
 from causaldash.prices.reading.vocabulary import Role, split_field, ticker_rank, words
+
+# From one row to the next a volume changes by a tenth or more, and by several times as much as a price.
+_VOLUME_MOVE = 0.1
+_TIMES_THE_PRICES = 5
+_ROWS_COMPARED = 60
 
 
 def candidates(columns: list[Column]) -> list[Column]:
@@ -24,7 +29,9 @@ def candidates(columns: list[Column]) -> list[Column]:
     ]
 
 
-def choose_prices(outline: Outline, columns: list[Column], newest_first: bool) -> dict[Column, str]:
+def choose_prices(
+    outline: Outline, columns: list[Column], newest_first: bool, former: bool
+) -> dict[Column, str]:
     """The price columns, each with the name of its instrument, or "" if the headings give none."""
     usable = candidates(columns)
     numeric = [column for column in usable if column.kind is Kind.NUMBER]
@@ -43,8 +50,12 @@ def choose_prices(outline: Outline, columns: list[Column], newest_first: bool) -
         if close or tickers or any(column.role is Role.OTHER for column in unnamed):
             return _best(unnamed, "")
     chosen: dict[Column, str] = {}
+    beside_series = any(column.role is None for column in numeric)
     for instrument, members in instruments.items():
-        if any(map(_is_price, members)) and (len(members) > 1 or members[0].label != members[0].heading):
+        # Among other series, "Real Price" and "Real Dividend" are two more, not fields of one.
+        apart = not former and len(members) > 1 and all(map(_is_vague_field, members)) and beside_series
+        fields = len(members) > 1 or members[0].label != members[0].heading
+        if any(map(_is_price, members)) and fields and not apart:
             chosen |= _best(members, instrument)
         else:
             chosen |= {column: column.label for column in members}
@@ -52,6 +63,24 @@ def choose_prices(outline: Outline, columns: list[Column], newest_first: bool) -
     if len(filled) == 1 and (not filled[0].heading or (_is_price(filled[0]) and not filled[0].instrument)):
         chosen[filled[0]] = ""
     return dict(sorted(chosen.items(), key=lambda item: item[0].position))
+
+
+def volumes_among(outline: Outline, chosen: list[Column]) -> list[Column]:
+    """Columns that are volumes by their values: large counts that leap about beside a calm price."""
+    sample = outline.grid.sample
+    rows = slice(outline.start, min(sample.head, outline.start + _ROWS_COMPARED))
+    dates = sample.cells[rows, min(outline.dates, default=0)]
+    if len(chosen) < 2 or len(set(dates)) < max(8, len(dates) / 2 + 1):  # In a long table, prices leap too.
+        return []
+    values = pd.DataFrame(rough_numbers(sample.cells[rows, [column.position for column in chosen]]))
+    moves = pd.DataFrame(np.log(values.where(values > 0))).diff().abs().median()
+    large = values.median() >= np.where((values % 1 > 0).any(), 10_000, 100)
+    leaping = moves > max(_VOLUME_MOVE, _TIMES_THE_PRICES * moves[moves > 0].min())
+    found = large & leaping & ~(values < 0).any()
+    volumes = [
+        column for column, is_one in zip(chosen, found, strict=True) if is_one and not _is_price(column)
+    ]
+    return volumes if (moves.between(0, _VOLUME_MOVE) & ~found).any() else []
 
 
 def price_rows(names: list[str]) -> list[str]:
@@ -68,6 +97,10 @@ def price_rows(names: list[str]) -> list[str]:
 
 def _is_price(column: Column) -> bool:
     return column.role is not None and column.role is not Role.OTHER
+
+
+def _is_vague_field(column: Column) -> bool:
+    return column.role is Role.PRICE or "dividend" in words(column.heading)
 
 
 def _best(members: list[Column], instrument: str) -> dict[Column, str]:
@@ -99,8 +132,7 @@ def _close_of_bars(outline: Outline, numeric: list[Column], newest_first: bool) 
         return None
     sample = outline.grid.sample
     cells = sample.cells[outline.start : sample.head, [column.position for column in numeric]]
-    flat = pa.array(cells[:: -1 if newest_first else 1].ravel(), pa.string())
-    values = parse_numbers(flat, evident_mark(flat) or ".")[0].reshape(cells.shape)
+    values = rough_numbers(cells[:: -1 if newest_first else 1])
     found = []
     for first in range(len(numeric) - 3):
         four = values[:, first : first + 4]

@@ -1,7 +1,7 @@
 """In a long table, which series each row belongs to."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,15 @@ from causaldash.core.spreadsheet import unguarded
 from causaldash.prices.reading import limits
 from causaldash.prices.reading.grid import Grid, Positions
 from causaldash.prices.reading.headings import Column, Kind, distinct
-from causaldash.prices.reading.options import not_found
-from causaldash.prices.reading.vocabulary import fold, ticker_rank
+from causaldash.prices.reading.moments import Moments
+from causaldash.prices.reading.options import ReadOptions, not_found
+from causaldash.prices.reading.outline import Outline
+from causaldash.prices.reading.vocabulary import fold, ticker_rank, words
 
 # With more rows than this to a date, repeats are the layout and not a fault.
 _STACKED = 1.2
+# What India's exchanges call a series.
+_SHARE_CLASSES = ("EQ", "BE", "BL", "BZ", "SM", "ST", "IV", "RR", "GB", "GS")
 
 
 @dataclass(frozen=True)
@@ -27,10 +31,49 @@ class Tickers:
     columns: tuple[Column, ...] = ()
 
 
+def with_codes_as_text(
+    outline: Outline, columns: list[Column], moments: Moments | None, wanted: str | None
+) -> list[Column]:
+    """The columns, of which one that holds numbers for tickers (600101) is then no longer a price."""
+    code = next((column for column in columns if column.label == wanted), None)
+    code = code or (_column_of_codes(outline, columns, moments) if moments else None)
+    return [
+        replace(column, kind=Kind.TEXT) if column is code and column.kind is Kind.NUMBER else column
+        for column in columns
+    ]
+
+
+def _column_of_codes(outline: Outline, columns: list[Column], moments: Moments) -> Column | None:
+    """Whole numbers that tell apart the rows of each date, and come back date after date."""
+    whole = [
+        column
+        for column in columns
+        if column.kind is Kind.NUMBER
+        and column.role is None
+        and 2 * sum(map(str.isdigit, cells := outline.sampled(column.position)))
+        > len(cells)
+        > 2 * len(set(cells))
+    ]
+    if not whole:
+        return None
+    dated = np.flatnonzero(~np.isnat(moments.written))
+    dates, stamps = moments.take(dated).ranked
+    if len(dated) <= _STACKED * len(stamps):
+        return None
+    # A column of text that does the same has the first claim.
+    for column in [column for column in columns if column.kind is Kind.TEXT] + whole:
+        tickers = _encode(outline.grid, column, outline.start + dated)
+        told_apart = count_distinct(dates * len(tickers.names) + tickers.codes) > _STACKED * len(stamps)
+        if told_apart and len(tickers.names) <= 3 * np.bincount(dates).max():
+            return column
+    return None
+
+
 def find_tickers(
-    grid: Grid, columns: list[Column], rows: Positions, dates: Positions | None, wanted: str | None
+    grid: Grid, columns: list[Column], rows: Positions, dates: Positions | None, options: ReadOptions
 ) -> Tickers:
     """``dates`` numbers the distinct dates of ``rows`` from 0."""
+    wanted = options.ticker_column
     texts = [column for column in columns if column.kind is Kind.TEXT]
     if wanted is not None:
         texts = [column for column in columns if column.label == wanted]
@@ -43,6 +86,8 @@ def find_tickers(
         return Tickers(np.zeros(len(rows), np.intp), [""])
     encoded = {column: _encode(grid, column, rows) for column in texts}
     named = [column for column in texts if wanted or ticker_rank(column.heading)]
+    if not (wanted or options.former_names):
+        named = [column for column in named if not _names_nothing(column, encoded[column].names)]
     keys = [] if dates is None or wanted else _telling_apart(encoded, dates, named)
     # Tickers that never share a date are still different series, but an id for every row is no ticker.
     keys = keys or [column for column in named[:1] if wanted or 2 * len(encoded[column].names) <= len(rows)]
@@ -68,6 +113,15 @@ def find_tickers(
     if named and len(keys) == 1 and len(set(names_in(named[0])) - {""}) == len(names):
         names = names_in(named[0])
     return Tickers(codes, distinct(names), tuple(keys))
+
+
+def _names_nothing(column: Column, names: list[str]) -> bool:
+    """A file's one class of shares ("EQ" under "Series"), or a vendor's own number under "Name" or "Id"."""
+    if len(names) > 1:
+        return False
+    if names[0].isdigit():
+        return words(column.heading)[-1] in ("name", "id", "key")
+    return words(column.heading) == ("series",) and names[0] in _SHARE_CLASSES
 
 
 def _encode(grid: Grid, column: Column, rows: Positions) -> Tickers:

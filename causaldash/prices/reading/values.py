@@ -8,13 +8,14 @@ import pyarrow as pa
 
 from causaldash.core.errors import InputError, Remedy
 from causaldash.core.phrases import counted, listed
-from causaldash.prices.reading.grid import Grid, Positions
+from causaldash.prices.reading.grid import Grid, Mask, Positions
 from causaldash.prices.reading.headings import EXCEL_ERROR, Column, Kind
 from causaldash.prices.reading.numbers import (
     Values,
     evident_mark,
     first_ambiguous,
     mark_from_thousands,
+    matches,
     parse_numbers,
 )
 from causaldash.prices.reading.options import DecimalMark
@@ -23,6 +24,7 @@ from causaldash.prices.reading.vocabulary import words
 
 # What statistical archives write for a missing value.
 _PLACEHOLDERS = (-99.99, -999.0, -9999.0, -99999.0)
+_NO_PRICE_IS_LARGER = 1e7
 
 
 def find_decimal(
@@ -78,14 +80,47 @@ def read_values(
     if grid.stored is not None and decimal != ".":
         stored = grid.stored[rows, column.position]
         values, text = np.where(stored, parse_numbers(cells, ".")[0], values), text & ~stored
+    _check_decimals_kept(grid, column, rows, cells, values, text)
     lowest = np.fmin.reduce(values)
     if lowest in _PLACEHOLDERS and not ((values > lowest) & (values < lowest / 2)).any():
         notes.append(f'{lowest:g} in "{column.label}" was read as a missing value.')
         values = np.where(values == lowest, np.nan, values)
     if lowest < 0 and words(column.heading) == ("prc",):
-        notes.append(f'A minus in "{column.label}" marks the midpoint of bid and and was dropped.')
+        notes.append(f'A minus in "{column.label}" marks the midpoint of bid and ask, and was dropped.')
         values = np.abs(values)
     return values, rows[text]
+
+
+def _check_decimals_kept(
+    grid: Grid, column: Column, rows: Positions, cells: pa.Array, values: Values, text: Mask
+) -> None:
+    """A spreadsheet that groups thousands with a point takes 3867.596247 for 3.867.596.247.
+
+    That shows in the few cells with too few decimals to be mistaken, or in leaps by powers of ten.
+    """
+    if text.any():
+        grouped = matches(cells, r"^-?\d{1,3}(\.\d{3}){2,}$|^-?\d{1,3}(,\d{3}){3,}$")
+        sound = matches(cells, r"^-?\d{1,9}[.,]\d\d?$|^-?0[.,]\d+$") & (text != text[grouped.argmax()])
+        if grouped.sum() > 2 and (sound.any() or text[grouped].sum() > len(rows) / 2):
+            raise _lost_decimals(grid, column, rows[grouped])
+    if np.fmax.reduce(values) > _NO_PRICE_IS_LARGER:
+        filled = np.flatnonzero(values > 0)
+        steps = np.diff(np.log10(values[filled]))
+        leaps = steps[np.abs(steps) > 0.5]
+        by_tens = np.abs(leaps - leaps.round()) < 0.05
+        # Two tickers that take turns leap in every row, and ordinary large numbers keep their decimals.
+        huge = filled[values[filled] > _NO_PRICE_IS_LARGER]
+        if 6 <= len(leaps) < len(steps) / 2 and by_tens.mean() > 0.9 and not (values[huge] % 1).any():
+            raise _lost_decimals(grid, column, rows[huge])
+
+
+def _lost_decimals(grid: Grid, column: Column, damaged: Positions) -> InputError:
+    return InputError(
+        f'The file is damaged: {counted(len(damaged), "cell")} in column "{column.label}" have lost their '
+        f'decimal mark, such as "{grid.cell(damaged[0], column.position)[:40]}" ({grid.place(damaged[0])}). '
+        "A spreadsheet set to another country does that, and it cannot be undone. Use the original download, "
+        "without saving it in a spreadsheet."
+    )
 
 
 def text_error(grid: Grid, text: dict[Column, Positions], date: Column | None) -> InputError:

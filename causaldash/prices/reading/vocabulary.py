@@ -28,32 +28,38 @@ def _terms(text: str) -> list[str]:
 _DATE = _terms("""
     date dates datetime timestamp day datum data fecha dia jour giorno tag dato tarih tanggal ngày päivä
     päivämäärä дата 日期 交易日期 日付 年月日 날짜 일자 تاريخ תאריך ημερομηνία วันที่ tradedate datadate caldt
-    dlycaldt dt period periode periodo time zeit heure hora ora czas время 时间 時間 時刻 시간 unix epoch ts
-    week month monat mois mes quarter year jahr année año ano anno rok год 年 月 日 yyyymmdd yyyymm""")
+    dlycaldt trddt dt period periode periodo time zeit heure hora ora czas время 时间 時間 時刻 시간
+    unix epoch ts week month monat mois mes quarter year jahr année año ano anno rok год
+    年 月 日 yyyymmdd yyyymm""")
 # Columns that complete a column of years.
 CALENDAR = {
     "quarter": _terms("quarter qtr quartal trimestre kwartał квартал"),
     "month": _terms("month period mo monat mois mes mese miesiąc месяц 月"),
     "day": _terms("day tag jour dia giorno dzień день 日"),
 }
-CLOCK = _terms("time zeit uhrzeit heure hora ora czas время 时间 時間 時刻 시간")
+CLOCK = _terms("time hour hr stunde zeit uhrzeit heure hora ora czas время 时间 時間 時刻 시간")
 # In order of how well they name a series.
 _TICKER = _terms("""
     ticker tickers symbol symbols tic sym símbolo symbole тикер ric security instrument 股票代码 证券代码 代码
     銘柄コード コード 종목코드 asset stock coin pair commodity name nom nombre nome nazwa 名称 銘柄名 종목명
-    variable series code código permno gvkey isin cusip secid key id""")
+    variable series code código permno stkcd gvkey isin cusip secid key id""")
+# What the rows between the headings and the prices are about.
+_NOTE = _terms("""unit units einheit unité unidad unidade единица 単位 单位 currency währung devise moneda
+    frequency freq source quelle fuente fonte transform transformation tcode factors multiplier scale type
+    notes note adjustment""")
 _ROW_NUMBER = _terms("index idx id no nr row rows rownames obs unnamed")
 _ADJUSTED = _terms("""adj adjusted adjclose ajustado ajustada ajusté aggiustata bereinigt bereinigter
     angepasst 调整后收盘价 复权收盘价 調整後終値 수정종가""")
 _CLOSE = _terms("""
     close closing settle settlement schluss schlusskurs clôture cierre fechamento fecho chiusura slot
     slotkoers zamknięcie stängning kapanış закрытие закрытия
-    收盘 收盘价 收盤 收盤價 收市 終値 종가 prc prccd dlyprc""")
+    收盘 收盘价 收盤 收盤價 收市 終値 종가 prc prccd clsprc dlyprc""")
 _PRICE = _terms("""
     last zuletzt letzter dernier último ultima laatste ostatnio senaste şimdi terakhir посл
     price value nav mid kurs preis wert prix cours valeur precio valor preço prezzo valore koers prijs cena
     pris fiyat harga цена курс значение 价格 价 単価 価格 基準価額 单位净值 가격""")
 _OTHER = _terms("""
+    opnprc hiprc loprc
     open opening high low volume volumes vol change chg pct ret return returns previous prev pre bid ask vwap
     turnover dividend dividends split splits factor cap caps marketcap interest count trades
     eröffn eröffnung erster hoch tief volumen umsatz vortag ouv ouverture haut bas variation apertura
@@ -98,6 +104,12 @@ def ticker_rank(heading: str) -> int:
 
 def is_one_of(heading: str, terms: list[str]) -> bool:
     return " ".join(words(heading)) in terms
+
+
+def heads_note(label: str) -> bool:
+    """Whether a row with this label tells about the series, as "Units" and "Transform:" do."""
+    named = date_rank(label) or ticker_rank(label)
+    return not named and (label.endswith(":") or any(word in _NOTE for word in words(label)))
 
 
 def heads_row_numbers(heading: str) -> bool:

@@ -1,0 +1,259 @@
+"""Tables that spread their dates over rows and columns, such as years by months, to one row per date."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from causaldash.core.errors import InputError, Remedy
+from causaldash.prices.reading import limits, vocabulary
+from causaldash.prices.reading.dates import looks_like_date, month_number, readings
+from causaldash.prices.reading.grid import Grid, Positions
+from causaldash.prices.reading.numbers import is_number, rough_numbers
+from causaldash.prices.reading.options import ReadOptions
+from causaldash.prices.reading.vocabulary import fold, is_one_of, ticker_rank
+
+_HEADING_ROWS = 40
+_LONE_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_QUARTER = r"(?:(?:q|qtr|quarter|quartal|t|trim)\.?)"
+# What one cell may say of a date. A bare number may be any of several parts.
+_PARTS = {
+    "year": r"((?:1[6-9]|20|25)\d\d)(?: ?[年*]| ?\(?[pre]\)?)?",
+    "quarter": rf"{_QUARTER} ?([1-4])|([1-4])(?:st|nd|rd|th|\.)? ?{_QUARTER}?",
+    "month": r"m?(0?[1-9]|1[0-2]) ?(?:月|월)?",
+    "day": r"(?:d|day ?)?(0?[1-9]|[12]\d|3[01])(?:\.|日)?",
+    "hour": r"(?:h|he|hr|hour ?)?([01]?\d|2[0-4])(?:h|:00(?::00)?(?: ?- ?\d\d?:00)?)?",
+}
+_LAST = {"quarter": 4, "month": 12, "day": 31}
+_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+# For each part that may run across: the fewest columns, and the sets of parts that the rows may add.
+_GRIDS: dict[str, tuple[int, list[tuple[str, ...]]]] = {
+    "hour": (23, [("date",)]),
+    "day": (28, [("year", "month"), ("month of year",), ("month",)]),
+    "month": (6, [("year", "day"), ("year",), ("day",)]),
+    "quarter": (4, [("year",)]),
+    "weekday": (5, [("week",)]),
+    "year": (2, [("month", "day"), ("day of year",), ("month",), ("quarter",)]),
+}
+
+
+@dataclass(frozen=True)
+class _Fold:
+    """``across`` runs along the heading ``row``, with a number for each column; ``down`` gives columns."""
+
+    row: int
+    across: str
+    numbers: dict[int, int]
+    down: dict[str, int]
+
+
+def unfolded(grid: Grid, options: ReadOptions, file_name: str, notes: list[str]) -> Grid:
+    """The grid itself, unless its headings are parts of the dates that its rows begin."""
+    found = None if options.across == "series" else next(_folds(grid), None)
+    if found is None or not (options.across or _are_periods(grid, found)):
+        return grid
+    notes.append(f"The columns are {found.across}s of one series, so they were put in date order.")
+    return _one_row_per_date(grid, found, file_name)
+
+
+@lru_cache(maxsize=4096)
+def _part(cell: str, unit: str) -> int | None:
+    """The number of the month, day and so on that a cell names."""
+    text = fold(cell[:40])
+    if unit == "date":
+        return 1 if looks_like_date(cell) else None
+    if unit == "week":  # Its Monday, as a count of days: "2024 Jan- 1 to Jan- 5".
+        start = re.split(r" to | - ", cell)[0]
+        monday = pd.to_datetime(start.replace("- ", "-"), errors="coerce") if looks_like_date(start) else None
+        return monday.toordinal() if isinstance(monday, pd.Timestamp) and monday.day_of_week == 0 else None
+    if unit == "month of year":  # As YYYYMM.
+        year, month, day = readings(cell).get(None, (0, 0, 0))
+        return 100 * year + month if day == 1 and len(re.findall(r"\w+", text)) <= 2 else None
+    if unit == "day of year":  # As MMDD.
+        figures, named = re.findall(r"\d+", text), month_number(re.sub(r"[\d\W]", "", text))
+        return 100 * named + int(figures[0]) if named and len(figures) == 1 and len(figures[0]) <= 2 else None
+    if unit == "weekday":
+        return next((at for at, day in enumerate(_WEEKDAYS) if re.fullmatch(f"{day}(\\w*day)?", text)), None)
+    if match := re.fullmatch(_PARTS[unit], text):
+        return int(next(filter(None, match.groups())))
+    return month_number(text) if unit == "month" else _ROMAN.get(text) if unit == "quarter" else None
+
+
+def _folds(grid: Grid) -> Iterator[_Fold]:
+    sample = grid.sample
+    for row in range(min(sample.head - 1, _HEADING_ROWS)):
+        filled = [(at, cell) for at, cell in enumerate(sample.cells[row, :400]) if cell and at]
+        for across, (fewest, completions) in _GRIDS.items():
+            if len(filled) < fewest:
+                continue
+            numbers = {at: number for at, cell in filled if (number := _part(cell, across)) is not None}
+            steps = np.abs(np.diff(list(numbers.values())))
+            # A crop year starts again at January, once.
+            if len(set(numbers.values())) < max(fewest, len(numbers)) or (steps != 1).sum() > (
+                len(steps) > 4
+            ):
+                continue
+            if 2 * len(numbers) <= len(filled):
+                continue
+            for units in completions:
+                if down := _columns_of(grid, row, min(numbers), list(numbers), units):
+                    yield _Fold(row, across, numbers, down)
+        if sample.number[row].sum() > 1 and any(map(looks_like_date, sample.cells[row, :2])):
+            return  # Dated prices have begun.
+
+
+def _columns_of(grid: Grid, row: int, end: int, values: list[int], units: tuple[str, ...]) -> dict[str, int]:
+    """Which of the columns before ``end`` gives each unit in the rows below. Empty unless all are found."""
+    sample = grid.sample
+    priced = row + 1 + np.flatnonzero(sample.number[row + 1 : sample.head, values].any(axis=1))[:60]
+    found: dict[str, int] = {}
+    for unit in units:
+        for at in set(range(end)) - set(found.values()):
+            heading, cells = sample.cells[row, at], [cell for cell in sample.cells[priced, at] if cell]
+            numbers = [number for cell in cells if (number := _part(cell, unit)) is not None]
+            if len(numbers) <= 0.7 * len(cells):
+                continue
+            # Bare numbers need a heading, or to count from 1 to the unit's end.
+            bare = unit in vocabulary.CALENDAR and all(map(str.isdigit, cells))
+            counting = numbers[:4] == [1, 2, 3, 4] and max(numbers) == _LAST.get(unit)
+            believed = counting and (unit == "day" or not heading)
+            if not bare or believed or is_one_of(heading, vocabulary.CALENDAR[unit]):
+                found[unit] = at
+                break
+    return found if len(found) == len(units) else {}
+
+
+def _are_periods(grid: Grid, found: _Fold) -> bool:
+    """Columns 1 to 12 may as well be maturities or deciles. Periods run on from one row into the next."""
+    sample, columns = grid.sample, list(found.numbers)
+    if found.across == "year" or not all(map(str.isdigit, sample.cells[found.row, columns])):
+        return True
+    # Only a calendar has so many, counted from the start.
+    if (found.across, len(columns)) in (("day", 31), ("hour", 24)):
+        return True
+    if (found.across, len(columns)) not in (("month", 12), ("quarter", 4)):
+        return False
+    values = pd.DataFrame(rough_numbers(sample.cells[found.row + 1 : sample.head, columns]))
+    first, last = values.iloc[:, 0], values.iloc[:, -1]
+    onward = min((first - last.shift(rows)).abs().median() for rows in (1, -1))
+    downward, sideways = (values.diff(axis=axis).abs().median().median() for axis in (0, 1))
+    if onward > 3 * sideways:
+        return False
+    if max(onward, sideways) < 0.6 * downward:
+        return True
+    raise InputError(
+        f"The columns 1 to {len(columns)} may be the {found.across}s of one series, or a series each. "
+        "Say which.",
+        [
+            Remedy(f"They are {found.across}s", {"across": "periods"}),
+            Remedy("They are series", {"across": "series"}),
+        ],
+    )
+
+
+def _one_row_per_date(grid: Grid, found: _Fold, file_name: str) -> Grid:
+    columns = list(found.numbers)
+    limits.check_rows(len(grid) * len(columns))
+    parts = pd.DataFrame({unit: _parts_down(grid, at, unit) for unit, at in found.down.items()})
+    # Of two parts, the larger is often written only where it changes.
+    larger = list(found.down)[:-1]
+    parts[larger] = parts[larger].ffill()
+    is_data = parts.notna().all(axis="columns").to_numpy() & (np.arange(len(grid)) > found.row)
+    _check_no_row_lost(grid, found, is_data)
+    rows = np.flatnonzero(is_data)
+    titles = {int(row): _filled_cells(grid, row) for row in np.flatnonzero(~is_data)[:10_000]}
+    if not {"year", "month of year", "date", "week"} & {found.across, *found.down}:
+        parts["year"] = _years_in_titles(titles, rows, len(grid), file_name)
+    dates = _spell_dates(grid, found, parts.iloc[rows], rows)
+    values = pa.concat_arrays([grid.columns[at].take(rows) for at in columns])
+    # The 30th of February is blank, and so is the rest of this year.
+    kept = np.flatnonzero(pc.match_substring_regex(values, r"\d").to_numpy(zero_copy_only=False))
+    kept = kept[np.argsort(kept % len(rows), kind="stable")]
+    source = rows[kept % len(rows)]
+    table = {"Date": pa.array(dates[kept], pa.string()), "Value": values.take(kept)}
+    for at in set(range(min(columns))) - set(found.down.values()):
+        if grid.sample.text[found.row + 1 :, at].any() or ticker_rank(grid.cell(found.row, at)):
+            table[grid.cell(found.row, at) or "Name"] = grid.columns[at].take(source)
+    if names := _names_in_titles(titles):
+        latest = pd.Series(names).reindex(range(len(grid))).ffill().fillna("")
+        table.setdefault("Series", pa.array(latest.to_numpy()[source], pa.string()))
+    stored = np.zeros((len(kept) + 1, len(table)), bool)
+    if grid.stored is not None:
+        stored[1:, 1] = grid.stored[source, np.array(columns)[kept // len(rows)]]
+    cells = [pa.concat_arrays([pa.array([heading]), column]) for heading, column in table.items()]
+    return Grid(cells, grid.unit, grid.separator, stored, lines=grid.line(np.r_[found.row, source]))
+
+
+def _parts_down(grid: Grid, column: int, unit: str) -> pd.Series:
+    cells = grid.columns[column].dictionary_encode()
+    numbers = np.array([_part(cell, unit) for cell in cells.dictionary.to_pylist()], float)
+    return pd.Series(numbers[cells.indices.to_numpy()])
+
+
+def _filled_cells(grid: Grid, row: int) -> list[str]:
+    return [cell for at in range(min(len(grid.columns), 8)) if (cell := grid.cell(row, at))]
+
+
+def _check_no_row_lost(grid: Grid, found: _Fold, is_data: np.ndarray) -> None:
+    """A row of prices between two others is no total or title, so its date is mistyped."""
+    between = 1 + np.flatnonzero(is_data[:-2] & ~is_data[1:-1] & is_data[2:])
+    for row in between[is_number(grid.columns[min(found.numbers)].take(between))]:
+        unit, at = list(found.down.items())[-1]
+        if re.search(r"\d", grid.cell(row, at)) and grid.cell(row, at) != grid.cell(found.row, at):
+            raise InputError(f'"{grid.cell(row, at)[:40]}" ({grid.place(row)}) is no {unit}. Correct it.')
+
+
+def _years_in_titles(titles: dict[int, list[str]], rows: Positions, length: int, file_name: str) -> pd.Series:
+    """For each row, the year of the last title that names just one, or else that of the file's name."""
+    years = {}
+    for row, texts in {-1: [file_name], **titles}.items():
+        named = set(_LONE_YEAR.findall(" ".join(texts)))
+        is_note = any(map(looks_like_date, texts)) or sum(text[0].isdigit() for text in texts) > 2
+        if len(named) == 1 and not is_note:
+            years[row] = int(named.pop())
+    latest = pd.Series(years, dtype=float).reindex(range(-1, length)).ffill()[1:]
+    if latest.iloc[rows].isna().any():
+        raise InputError(
+            "The table has days and months, but no year. Write the year in a line above it, or in the "
+            "file's name."
+        )
+    return latest
+
+
+def _names_in_titles(titles: dict[int, list[str]]) -> dict[int, str]:
+    """By row, the names in titles such as "Series Id:, CUUR0000SA0"."""
+    ranks = {row: ticker_rank(texts[0]) for row, texts in titles.items() if len(texts) == 2}
+    best = max(ranks.values(), default=0)
+    return {row: titles[row][1] for row, rank in ranks.items() if rank and rank == best}
+
+
+def _spell_dates(grid: Grid, found: _Fold, down: pd.DataFrame, rows: Positions) -> np.ndarray:
+    """The date of each cell, column after column, spelled for the rest of the reader."""
+    numbers = list(found.numbers.values())
+    parts = pd.concat([down.astype(int).assign(**{found.across: number}) for number in numbers])
+    if "week" in parts:
+        days = (parts["week"] + parts["weekday"] - pd.Timestamp(0).toordinal()).to_numpy()
+        return days.astype("M8[D]").astype(str)
+    if "date" in parts:
+        written = np.tile(grid.columns[found.down["date"]].take(rows).to_numpy(False), len(numbers))
+        # Hour 1 of 24 starts at midnight.
+        return written + " " + (parts["hour"] - min(numbers)).astype(str).to_numpy(object) + ":00"
+    if "month of year" in parts:
+        parts["year"], parts["month"] = divmod(parts["month of year"], 100)
+    if "day of year" in parts:
+        parts["month"], parts["day"] = divmod(parts["day of year"], 100)
+    if found.across == "month" and min(numbers) != numbers[0] and numbers[1] == numbers[0] % 12 + 1:
+        raise InputError(
+            "The months across do not start in January, so it is not clear which year each belongs to. "
+            "Save the table with one row for each month."
+        )
+    spelled = parts["year"].astype(str)
+    for unit, mark in (("quarter", "-Q"), ("month", "-"), ("day", "-")):
+        spelled = spelled + mark + parts[unit].astype(str) if unit in parts else spelled
+    return spelled.to_numpy(object)
