@@ -47,7 +47,7 @@
       copy(location.href, `Link copied. ${opens}${local || tip}`);
     },
     dialog(name) {
-      app.session.dialog = name;
+      app.session.dialog = name || null;
       app.refresh();
     },
     confirm(argument) {

@@ -8,6 +8,7 @@ from typing import Any
 
 from causaldash.core.errors import InputError
 from causaldash.dashboard.data_changes import DATA_COMMANDS, Command
+from causaldash.dashboard.datasets import load_dataset
 from causaldash.dashboard.group_changes import GROUP_COMMANDS
 from causaldash.dashboard.series_settings import chosen_series, with_known_series
 from causaldash.dashboard.state import State, View
@@ -35,6 +36,10 @@ def apply_change(state: State, change: dict[str, Any]) -> State:
 
 def _changed_settings(old: Settings, changes: dict[str, Any]) -> Settings:
     new = old.changed(changes)
+    if isinstance(new.preparation.closes, dict) and not isinstance(for_all := old.preparation.closes, dict):
+        # Setting one series' closing time leaves the others' as they were.
+        closes = dict.fromkeys(load_dataset(old.source).names, for_all) | new.preparation.closes
+        new = new.changed({"preparation": {"closes": closes}})
     if new.method.name != old.method.name and "window" not in changes:
         new = new.changed({"window": None})
     if new.method.name != old.method.name and "steady" not in changes["method"]:
@@ -85,6 +90,12 @@ def _pin(state: State, pinned: bool) -> State:
     return _view(state, {"pinned": link if pinned else None})
 
 
+def _set_close(state: State, form: dict[str, str]) -> State:
+    close = f"{form['hour']} {form['zone']}"
+    changes = {"preparation": {"closes": {form["series"]: close} if form.get("series") else close}}
+    return replace(state, settings=_changed_settings(state.settings, changes))
+
+
 def _with_events(state: State, events: list[Event]) -> State:
     return replace(
         state,
@@ -98,6 +109,7 @@ _COMMANDS: dict[str, Command] = {
     "view": _view,
     "unfold": _unfold,
     "pin": _pin,
+    "set_close": _set_close,
     "preset": lambda state, name: replace(state, settings=with_preset(state.settings, name)),
     "add_event": lambda state, form: _with_events(state, [*state.settings.events, Event(**form)]),
     "remove_event": lambda state, place: _with_events(

@@ -90,13 +90,29 @@ def finding_list(found: Iterable[Finding]) -> Component:
 
 
 def remedy_buttons(remedies: Iterable[Remedy]) -> list[Component]:
-    return [button(remedy.label, sends(remedy.changes), "small") for remedy in remedies if remedy.changes]
+    return [remedy_button(remedy) for remedy in remedies if remedy.changes or remedy.dialog]
 
 
 def verdict(decided: str) -> Component:
     """The badge of any verdict from ``evidence``."""
     label, tone, why = BADGES[decided]
     return html.Span(label, className=f"badge {tone}", title=why)
+
+
+def form(command: str, *fields: Component, submit: str, also: Component | None = None) -> Component:
+    """Submitting it sends ``{command: {name: value}}``. ``also`` is a second button that submits it."""
+    effect: dict[str, Any] = {"data-command": command}
+    return html.Form(
+        [*fields, box("inline", html.Button(submit, type="submit", className="button primary"), also)],
+        className="form",
+        **effect,
+    )
+
+
+def remedy_button(remedy: Remedy, look: str = "small") -> Component:
+    return button(
+        remedy.label, does("dialog", remedy.dialog) if remedy.dialog else sends(remedy.changes), look
+    )
 
 
 def message(text: str, remedies: Iterable[Remedy] = (), look: str = "notice", more: Any = None) -> Component:

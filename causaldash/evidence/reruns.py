@@ -14,6 +14,7 @@ from causaldash.core.arrays import Flags, Floats, Ints
 from causaldash.evidence.episodes import run_scores, runs, unevenness
 from causaldash.evidence.motifs import COMMONEST, Keys, commonest_nodes, pattern_keys
 from causaldash.evidence.surrogates import Surrogates
+from causaldash.methods.as_of import clock_cost
 from causaldash.methods.base import Block
 from causaldash.methods.limits import workload
 from causaldash.methods.measurement import links_on, measure_values
@@ -202,7 +203,8 @@ def run_seconds(result: Result, window: int | None = None) -> float:
     """Roughly what one rerun costs one core: the tests, then the network and its analyses."""
     settings, (length, count) = result.settings, result.returns.shape
     load = workload(settings.method, window or settings.window_length, settings.step, count, length)
-    return load.core_seconds + 5e-4 + 1e-7 * load.windows + 1e-8 * load.cells
+    tests = load.core_seconds * clock_cost(settings.method, result.prepared.clock)
+    return tests + 5e-4 + 1e-7 * load.windows + 1e-8 * load.cells
 
 
 def _tally_batch(rerun: Rerun, watched: Watched, draws: range) -> Tally:

@@ -10,6 +10,12 @@ from causaldash.methods.base import Block, Method, SignificanceTest, Tested, col
 from causaldash.prices.clock import Clock
 
 
+def clock_cost(method: Method, clock: Clock) -> float:
+    """Roughly how many times dearer the closing times make the tests."""
+    cost = method.into_cost(len(clock.returns)) if isinstance(method, SignificanceTest) else 1
+    return cost if cost > 1 and clock.quotes and clock.alters.any() else 1
+
+
 def measure_as_seen(test: SignificanceTest, clock: Clock, window: int, step: int) -> Block:
     """``measure_block`` of the clock's returns, with every source and control as its target sees it."""
     count, answers, plain = len(clock.returns), dict[int, Tested](), []

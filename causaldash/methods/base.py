@@ -193,6 +193,10 @@ class SignificanceTest(Method):
         """``test_block`` for the links into one target. Closing times call for this, once for each target."""
         return columns_into(self.test_block(values, window, step), len(values), target)
 
+    def into_cost(self, series_count: int) -> float:
+        """How many times dearer ``test_into`` for every target is than one ``test_block``."""
+        return series_count
+
     def whole_sample_into(self, returns: pd.DataFrame, target: int) -> pd.DataFrame:
         """The rows of ``whole_sample`` for the links into one target."""
         return self.whole_sample(returns).iloc[pairs_into(returns.shape[1], target)]

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Codes, Ints
+from causaldash.methods.as_of import clock_cost
 from causaldash.methods.base import Method
 from causaldash.methods.limits import check_size, check_window, workload
 from causaldash.methods.measurement import Measurement, links_on, measure
@@ -180,6 +181,7 @@ class Analysis:
         check_size(*shape)
         load = workload(*shape)
         testing = 0 if self._cache and self.measurement_key in self._cache else load.core_seconds
+        testing *= clock_cost(settings.method, self.prepared.clock)
         building = 0 if self._cache and self.network_key in self._cache else load.cells
         return testing / worker_count() + building * _NETWORK_SECONDS_PER_CELL
 

@@ -26,7 +26,12 @@ FILES = [
     PRICES[["S0"]].add_prefix("Lone ").to_csv(),
     "no prices here",
 ]
-TYPED = {"date": ["2008-09-15", "2001-03-01", "soon"], "symbols": ["AA, BB", "CC", ""]}
+TYPED = {
+    "date": ["2008-09-15", "2001-03-01", "soon"],
+    "symbols": ["AA, BB", "CC", ""],
+    "hour": ["9:30", "late"],
+    "series": ["", "S0"],
+}
 """What is typed into a form's field, by its name."""
 FEW_DRAWS = {"chance": {"draws": 19}}
 STOPS = {
@@ -153,7 +158,7 @@ class Walker:
     def actions(self, props):
         action, argument = props.get("data-action"), props.get("data-argument")
         if action == "dialog":
-            yield f"dialog {argument}", partial(self.send, dialog=argument)
+            yield f"dialog {argument}", partial(self.send, dialog=argument or None)
         elif action == "export":
             yield "export", partial(self.send, export=argument)
         elif action == "upload":

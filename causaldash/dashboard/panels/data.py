@@ -13,13 +13,14 @@ from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.panels import files
 from causaldash.dashboard.panels.pair.chooser import pair_chooser
 from causaldash.dashboard.tasks import Task
-from causaldash.dashboard.widgets import awaiting, box, card, message, plot, table
+from causaldash.dashboard.widgets import awaiting, box, button, card, does, message, plot, table
 from causaldash.prices.preparation import Prepared
 from causaldash.prices.quality import Observation, inspect_prices
 from causaldash.prices.stationarity import stationarity_seconds, stationarity_table
 from causaldash.prices.tables import spell_date
 from causaldash.prices.transforms import TRANSFORM_LABELS
 from causaldash.views.figures.data import MOST_SERIES, correlation_figure, lead_lag_figure, series_figure
+from causaldash.views.words.closes import spell_close
 from causaldash.views.words.terms import spell_number, spell_p
 
 _MOST_ROWS = 60
@@ -126,6 +127,7 @@ def _coverage(page: Page, prepared: Prepared) -> Component:
                 w=64,
                 **shift_label,
             ),
+            button(spell_close(prepared.clock.closes[name]), does("dialog", "closes"), "small"),
             steadiness(name, "before"),
             steadiness(name, "after"),
         )
@@ -138,6 +140,7 @@ def _coverage(page: Page, prepared: Prepared) -> Component:
         "Dates lost to it",
         "Test on",
         "Shift",
+        "Closes",
         "As given",
         "As tested",
     ]
@@ -151,8 +154,8 @@ def _coverage(page: Page, prepared: Prepared) -> Component:
     return card(
         f"{len(prepared.prices):,} dates are used",
         "Series are joined on the dates that all of them have; nothing is filled in. A shift of 1 "
-        "counts a late-closing market "
-        "on the next date. What is tested should be steady: series that wander fake links. The "
+        "counts a wrongly dated series on the next date. "
+        "What is tested should be steady: series that wander fake links. The "
         f"figures are the augmented Dickey-Fuller test.{more}",
         table(header, [row(str(name), facts) for name, facts in coverage.iterrows()], "words"),
         message(f"Left out: {listed(left_out, 12)}.", skipped) if left_out else None,

@@ -7,19 +7,10 @@ from dash import html
 from dash.development.base_component import Component
 
 from causaldash.dashboard.page import Page, Panel
-from causaldash.dashboard.widgets import box, button, does, icon_button, problem, sends
+from causaldash.dashboard.panels import closes
+from causaldash.dashboard.widgets import box, button, does, form, icon_button, problem, sends
 from causaldash.prices.symbols import READY_LISTS
 from causaldash.views.words.python_code import python_code
-
-
-def _form(command: str, *fields: Component, submit: str, also: Component | None = None) -> Component:
-    """Submitting it sends ``{command: {name: value}}``. ``also`` is a second button that submits it."""
-    effect: dict[str, Any] = {"data-command": command}
-    return html.Form(
-        [*fields, box("inline", html.Button(submit, type="submit", className="button primary"), also)],
-        className="form",
-        **effect,
-    )
 
 
 def _python(page: Page) -> list[Component]:
@@ -46,7 +37,7 @@ def _events(page: Page) -> list[Component]:
     note = html.P(
         "Labels appear on every time plot, and travel with the link and the report.", className="help"
     )
-    return [note, *listed, _form("add_event", date, label, submit="Add")]
+    return [note, *listed, form("add_event", date, label, submit="Add")]
 
 
 def _symbols(page: Page) -> list[Component]:
@@ -61,7 +52,7 @@ def _symbols(page: Page) -> list[Component]:
             "The server asks the service you choose, only now, and keeps the prices as one of your uploads.",
             className="help",
         ),
-        _form("fetch", *fields, submit="Fetch", also=add if page.settings.source.upload else None),
+        form("fetch", *fields, submit="Fetch", also=add if page.settings.source.upload else None),
         html.H3("Or a ready list"),
         box(
             "inline wraps",
@@ -73,6 +64,7 @@ def _symbols(page: Page) -> list[Component]:
 _DIALOGS = {
     "python": ("The Python for this result", _python),
     "events": ("Events", _events),
+    "closes": ("Closing times", closes.render),
     "symbols": ("Fetch prices by symbol", _symbols),
 }
 

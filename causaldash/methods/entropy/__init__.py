@@ -36,6 +36,9 @@ class TransferEntropy(SignificanceTest):
     def step_cost(self, step: int) -> float:
         return 0.3 + 0.7 * step
 
+    def into_cost(self, series_count: int) -> float:
+        return min(series_count / 2 + 1, 5)
+
     def test_block(self, values: Floats, window: int, step: int) -> Tested:
         return self._test(values, window, step, None)
 

@@ -90,6 +90,9 @@ class Granger(SignificanceTest):
         columns = (tested + self.extra_lags) * (series_count if self.conditional else 2)
         return 6e-8 * (1 if self.test == "robust" else 4) + 1e-10 * window * columns * (columns + 4)
 
+    def into_cost(self, series_count: int) -> float:
+        return 1
+
     def test_block(self, values: Floats, window: int, step: int) -> Tested:
         return self._test(values, np.arange(len(values)), window, step)
 

@@ -77,6 +77,9 @@ class Predictability(SignificanceTest):
     def step_cost(self, step: int) -> float:
         return min(0.4 + 0.6 * step, 20)
 
+    def into_cost(self, series_count: int) -> float:
+        return 1.8
+
     def test_block(self, values: Floats, window: int, step: int) -> Tested:
         return self._test(values, window, step, None)
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from causaldash.core.errors import Remedy
 from causaldash.core.phrases import listed
+from causaldash.views.words.closes import CLOSING_REMEDIES
 from causaldash.views.words.terms import Pair, link_name
 from causaldash.views.words.verdicts import Tone
-
-CLOSE_TOGETHER = Remedy("They close together", {"preparation": {"closes": "together"}})
 
 
 @dataclass(frozen=True)
@@ -23,4 +22,4 @@ def closing_time_question(claim: str, links: list[Pair]) -> Finding:
     text = f"{claim} Is {source} priced later than {target}? If so, that may be only the clock."
     if others:
         text += f" The same goes for {listed(others, 2)}."
-    return Finding(text, "undecided", (CLOSE_TOGETHER,))
+    return Finding(text, "undecided", CLOSING_REMEDIES)

@@ -1,0 +1,69 @@
+"""The dialog in which each series is given its closing time."""
+
+import zoneinfo
+from functools import cache
+
+import dash_mantine_components as dmc
+from dash import html
+from dash.development.base_component import Component
+
+from causaldash.dashboard.controls import menu
+from causaldash.dashboard.page import Page
+from causaldash.dashboard.widgets import box, button, does, form, message, remedy_button, sends, table
+from causaldash.prices.closes import AVERAGE, MARKETS, TOGETHER, is_hour
+from causaldash.views.words.closes import CLOSE_TOGETHER, spell_close
+
+_MOST_ROWS = 60
+_CHOICES: dict[str | None, str] = {
+    None: "Unknown",
+    TOGETHER: "Together with the others",
+    **{close: f"{market} ({spell_close(close)})" for market, close in MARKETS.items()},
+    AVERAGE: "An average over each period",
+}
+
+
+@cache
+def _zones() -> list[str]:
+    cities = (zone for zone in zoneinfo.available_timezones() if "/" in zone and not zone.startswith("Etc"))
+    return ["UTC", *sorted(cities)]
+
+
+def render(page: Page) -> list[Component]:
+    closes = page.asked.analysis.prepared.clock.closes
+
+    def row(name: str, close: str | None) -> tuple[str, Component]:
+        choices = _CHOICES if close in _CHOICES else {**_CHOICES, close: spell_close(close)}
+        label = {"aria-label": f"Closing time of {name}"}
+        return name, menu(["preparation", "closes", name], close, choices, w=340, **label)
+
+    mixed = TOGETHER in closes.values() and any(map(is_hour, closes.values()))
+    fields = [
+        dmc.Select(name="series", label="Series", data=list(closes), placeholder="All", searchable=True),
+        dmc.TextInput(name="hour", label="Hour", placeholder="16:30", required=True),
+        dmc.Select(
+            name="zone", label="Zone", data=_zones(), value="UTC", searchable=True, allowDeselect=False
+        ),
+    ]
+    for field in fields:
+        field.size = "xs"
+    return [
+        html.P(
+            "A market that closes later seems to lead by a day, as it holds news that the others can price "
+            "only tomorrow. With the times known, every test allows for that.",
+            className="help",
+        ),
+        table(
+            ["Series", "Its price is struck"],
+            [row(*one) for one in list(closes.items())[:_MOST_ROWS]],
+            "words",
+        ),
+        *([message('An hour cannot be set against "together". Give every series an hour.')] if mixed else []),
+        html.H3("Another time"),
+        form("set_close", box("inline", *fields), submit="Set"),
+        box(
+            "inline",
+            button("Done", does("dialog"), "primary"),
+            remedy_button(CLOSE_TOGETHER, ""),
+            button("All unknown", sends({"preparation": {"closes": None}})),
+        ),
+    ]

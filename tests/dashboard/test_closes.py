@@ -1,0 +1,31 @@
+"""Answering the page's question about closing times."""
+
+from causaldash.dashboard.state import State
+from tests.support.panels import as_prices
+from tests.support.worlds import quarter_days
+
+PRICES = as_prices(quarter_days(0, 400) / 100)
+
+
+def closes(visitor):
+    return State.from_link(visitor.reply["link"]).settings.preparation.closes
+
+
+def test_a_link_that_may_be_the_clock_offers_both_answers(visitor):
+    findings = visitor.upload(PRICES, jobs=True).text("findings")
+    assert "They close together" in findings
+    assert '"data-argument": "closes"' in findings
+
+
+def test_setting_one_series_leaves_the_others_as_they_were(visitor):
+    visitor.upload(PRICES).send({"preparation": {"closes": "together"}})
+    visitor.send({"set_close": {"series": "S1", "hour": "9:30", "zone": "Asia/Dubai"}}, dialog="closes")
+    assert closes(visitor) == {"S0": "together", "S1": "09:30 Asia/Dubai", "S2": "together", "S3": "together"}
+    assert "09:30 Dubai" in visitor.text("dialog")
+    assert "cannot be set against" in visitor.text("dialog")
+
+
+def test_a_bad_hour_is_refused_in_the_dialog(visitor):
+    visitor.upload(PRICES).send({"set_close": {"series": "", "hour": "late", "zone": "UTC"}}, dialog="closes")
+    assert "is not a closing time" in visitor.text("dialog")
+    assert closes(visitor) == {}
