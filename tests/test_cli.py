@@ -140,7 +140,7 @@ def test_an_example_starts_from_its_own_settings(summary, flags, window):
 def test_findings_are_printed_with_names_as_they_are(run):
     outcome = run("analyze panel.csv --no-steady --window 60 --draws 39")
     assert "* Oil, Brent helped predict [bold]Gold[/]" in outcome.out
-    assert "Chance gives" in outcome.out
+    assert "If constant" in outcome.out
 
 
 def test_a_slow_chance_check_waits_to_be_asked_for(run, monkeypatch):

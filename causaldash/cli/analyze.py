@@ -126,13 +126,13 @@ def _overview(bundle: Bundle) -> str:
     for finding in findings(result, check):
         found.append(textwrap.fill(finding.text, width, initial_indent="* ", subsequent_indent="  "))
         found += remedy_lines(finding.remedies)
-    rows = [("", "Found", "Chance gives", "")] if check else []
+    rows = [("", "Found", account.range_heading(check), "")] if check else []
     rows += [
         (figure.label, figure.value, figure.by_chance, figure.badge.label if figure.badge else "")
         for figure in account.headline_figures(result, check).values()
     ]
     table = [f"{label:<22}{value:>9}   {band:<20}{verdict}".rstrip() for label, value, band, verdict in rows]
-    sure = textwrap.fill(account.how_sure(check), width)
+    sure = textwrap.fill(account.how_sure(result, check), width)
     return "\n".join(
         [bundle.title, account.scope(result), "", *found, "", sure, "", *table, *_whole_sample(bundle)]
     )
@@ -146,7 +146,7 @@ def _whole_sample(bundle: Bundle) -> list[str]:
         f"  {link_name(pair)}: {whole_sample_words(bundle.result.settings.method, answer)}"
         for pair, (_, answer) in answers
     ]
-    return ["", "All dates as one window (not part of the chance check):", *lines]
+    return ["", "All dates as one window:", *lines]
 
 
 def _tell_of_files(out: Path, result: Result) -> None:

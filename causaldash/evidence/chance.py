@@ -108,7 +108,7 @@ def chance(
         seed: The same seed gives the same answer.
 
     What is left out comes from the result's settings: 199 draws, "no-lead" and seed 0, unless a preset or
-    a settings file says otherwise.
+    a settings file says otherwise. Under Granger the verdict on links is that of ``leads(result)``.
 
     Returns:
         Tables of the links, their runs, the graph's figures and its motifs, each with its verdict.
@@ -157,13 +157,20 @@ def chance(
 def rerun_counts(result: Result, options: ChanceOptions) -> tuple[int, int]:
     """How many reruns are made under the null, and how many with constant links."""
     few = min(options.draws, _FEW_DRAWS)
-    null_draws = few if result.settings.judged_by_leads else options.draws  # Then only for the bands.
-    return null_draws, max(few, options.draws // 2) if options.null == "no-lead" else few
+    if options.null != "no-lead":
+        return options.draws, few
+    # Where the leads judge the links, the null is needed only for bands.
+    return few if result.settings.judged_by_leads else options.draws, max(few, options.draws // 2)
 
 
 def chance_seconds(result: Result, options: ChanceOptions) -> float:
     """Roughly how long ``chance`` will take."""
-    return sum(rerun_counts(result, options)) * run_seconds(result) / worker_count()
+    return sum(rerun_counts(result, options)) * run_seconds(result) / _working_cores()
+
+
+def _working_cores() -> float:
+    """Cores are shared with the page and with other programs, so all but the first count for half."""
+    return (1 + worker_count()) / 2
 
 
 def surrogate_result(result: Result, options: ChanceOptions, draw: int = 0) -> Result:

@@ -27,9 +27,15 @@ class FigureVerdict(StrEnum):
 
 
 class WholeSampleVerdict(StrEnum):
-    EVIDENCE = "evidence"
-    ALONE = "only alone"
-    """It passes only if the number of links is forgotten."""
+    """One test of all dates at once. It may agree with a link's verdict, and never stands in for it."""
+
+    AGREES = "agrees"
+    UNCONFIRMED = "not confirmed"
+    """Its p-value is small taken alone, but the link does not beat chance."""
+    MISSED = "missed"
+    """The link beats chance, and this test does not see it."""
+    UNCHECKED = "not checked"
+    """Its p-value is small even allowing for the number of links, and the link has no verdict yet."""
     NO_EVIDENCE = "no evidence"
     UNTESTABLE = "untestable"
 
@@ -94,9 +100,9 @@ def _link_verdicts(result: Result, options: ChanceOptions, passed: pd.Series) ->
 def judge_figures(table: pd.DataFrame, value: str, pairs: pd.DataFrame) -> pd.DataFrame:
     """Add ``significant`` and ``verdict`` to rows with a ``value``, ``low``, ``high`` and ``family_p``.
 
-    A changing mix of links needs a link, so no figure is surer than the surest green one among ``pairs``.
+    A changing mix of links needs a link, so no figure is surer than the surest that passes in ``pairs``.
     """
-    link_p = pairs["family_p"].where(pairs["verdict"].isin([Verdict.LEAD, Verdict.RELATED]), 1).min()
+    link_p = pairs["family_p"].where(_beats_chance(pairs), 1).min()
     family_p = table["family_p"].clip(lower=link_p)
     observed, low, high = (table[name] for name in (value, "low", "high"))
     significant, outside = family_p <= LEVEL, (observed < low) | (observed > high)
@@ -111,16 +117,26 @@ def judge_figures(table: pd.DataFrame, value: str, pairs: pd.DataFrame) -> pd.Da
     return table.assign(family_p=family_p, significant=significant, verdict=verdicts)
 
 
-def judge_whole_sample(answers: pd.DataFrame) -> pd.DataFrame:
-    """``Result.whole_sample``, with a ``verdict`` if it has p-values. Bonferroni allows for the links."""
+def judge_whole_sample(answers: pd.DataFrame, links: pd.DataFrame | None) -> pd.DataFrame:
+    """``Result.whole_sample``, with a ``verdict`` if it has p-values.
+
+    ``links`` holds the links' own ``verdict``: ``Leads.links`` or ``ChanceCheck.pairs``, if there is one.
+    """
     if "p_value" not in answers:
         return answers
     p = answers["p_value"]
-    cases = {
-        WholeSampleVerdict.UNTESTABLE: p.isna(),
-        WholeSampleVerdict.EVIDENCE: p * len(p) < LEVEL,
-        WholeSampleVerdict.ALONE: p < LEVEL,
-    }
+    cases = {WholeSampleVerdict.UNTESTABLE: p.isna()}
+    if links is None:
+        cases[WholeSampleVerdict.UNCHECKED] = p * len(p) < LEVEL
+    else:
+        passed = _beats_chance(links)
+        cases[WholeSampleVerdict.AGREES] = passed & (p < LEVEL)
+        cases[WholeSampleVerdict.MISSED] = passed
+    cases[WholeSampleVerdict.UNCONFIRMED] = p < LEVEL
     return answers.assign(
         verdict=np.select(list(cases.values()), list(cases), WholeSampleVerdict.NO_EVIDENCE.value)
     )
+
+
+def _beats_chance(links: pd.DataFrame) -> pd.Series:
+    return links["verdict"].isin([verdict for verdict in Verdict if verdict.beats_chance])

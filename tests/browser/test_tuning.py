@@ -20,7 +20,7 @@ def test_opening_the_page_shows_a_finished_example_on_one_screen(app):
     app.checked()
     assert "Gold helped predict Dollar index in 36%" in app.text("#findings")
     assert " to " in app.text("#headline-nodes")
-    expect(app.page.locator("#timeline")).to_contain_text("What chance gives")
+    expect(app.page.locator("#timeline")).to_contain_text("If constant")
 
 
 def test_dragging_the_window_slider_redraws_while_the_button_is_down(app):

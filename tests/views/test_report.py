@@ -34,7 +34,7 @@ def test_a_manager_reads_the_findings_on_the_first_screen(open_report):
     page = open_report(bundle)
     for finding in findings(bundle.result, bundle.check):
         expect(page.get_by_text(finding.text)).to_be_in_viewport(ratio=1)
-    expect(page.get_by_text("run again on 39 sets")).to_be_in_viewport()
+    expect(page.get_by_text("sets of artificial data")).to_be_in_viewport()
     expect(page.locator(".modebar-btn--logo, [data-title*=Cloud]")).to_have_count(0)
 
 

@@ -10,13 +10,15 @@ from causaldash.dashboard.controls import control
 from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.tasks import Task
 from causaldash.dashboard.widgets import awaiting, box, button, card, plot, sends, table, verdict
-from causaldash.evidence.chance import ChanceCheck, chance_seconds, surrogate_result
+from causaldash.evidence.chance import ChanceCheck, surrogate_result
+from causaldash.evidence.reruns import run_seconds
 from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.prices.tables import spell_date
 from causaldash.views.figures.chance import episode_figure, pair_shares
 from causaldash.views.figures.links import MOST_ROWS
 from causaldash.views.graph.drawing import draw
 from causaldash.views.graph.figure import graph_figure
+from causaldash.views.words.account import figure_guide, range_heading, ungreen_guide
 from causaldash.views.words.terms import (
     HEADLINES,
     link_name,
@@ -31,9 +33,7 @@ _LISTED = 10
 _SURROGATE = Task(
     "Drawing a network from chance data",
     lambda work: (work.analysis.result_key, work.state.settings.chance),
-    lambda work: (
-        2 * chance_seconds(work.result, work.state.settings.chance) / work.state.settings.chance.draws
-    ),
+    lambda work: 2 * run_seconds(work.result),
     lambda work: graph_figure(surrogate_result(work.result, work.state.settings.chance), small=True),
 )
 
@@ -45,10 +45,9 @@ def render(page: Page) -> list[Component]:
     check = page.check
     introduction = card(
         "Is it real?",
-        "The whole analysis is rerun on made-up data that resemble yours but have nothing to find. A "
-        "result counts as "
-        "more than chance only if such data would show something as striking, anywhere on this page, "
-        "at most one time in twenty.",
+        "The analysis is rerun on made-up data that resemble yours. A link counts only if data with nothing "
+        "to find show one as strong at most one time in twenty. The network faces a harder rival: your own "
+        "links, held constant.",
         box("form editing", *options),
         awaiting(page.checking) if isinstance(page.checking, Pending) else None,
         wide=True,
@@ -62,7 +61,9 @@ def _results(page: Page, check: ChanceCheck) -> list[Component]:
     return [
         card(
             "How often each link was on",
-            "A link counts if its bar passes the grey area, or if one of its runs is long enough.",
+            "The grey area is what chance reaches. The colours are the verdicts of the search for leads."
+            if result.settings.judged_by_leads
+            else "A link counts if its bar passes the grey area, or if one of its runs is long enough.",
             plot("pair-shares", pair_shares(check), height),
         ),
         card(
@@ -82,8 +83,7 @@ def _results(page: Page, check: ChanceCheck) -> list[Component]:
         ),
         card(
             "The network's figures",
-            "Chance gives a value in its range 95 times in 100. Each p allows for all checks on this "
-            "page, so a figure can be outside its range and not proven.",
+            f"{figure_guide(check)} {ungreen_guide(check)}",
             _figures(check),
         ),
         card(
@@ -93,8 +93,8 @@ def _results(page: Page, check: ChanceCheck) -> list[Component]:
         ),
         card(
             "The commonest patterns (motifs)",
-            "A Hurst exponent above its chance range means that the pattern comes back in bursts; it "
-            "gets no verdict.",
+            "These face the same reruns as the figures. A Hurst exponent above its range means that the "
+            "pattern comes back in bursts; it gets no verdict.",
             _motifs(page, check),
             wide=True,
         ),
@@ -116,7 +116,7 @@ def _figures(check: ChanceCheck) -> Component:
         for name, row in check.metrics.iterrows()
         if (headline := HEADLINES.get(str(name)))
     ]
-    return table(["Figure", "Found", "By chance", "p", ""], rows)
+    return table(["Figure", "Found", range_heading(check), "p", ""], rows)
 
 
 def _episodes(page: Page, check: ChanceCheck) -> Component:
@@ -154,4 +154,5 @@ def _motifs(page: Page, check: ChanceCheck) -> Component:
         )
         for node, (_, row) in zip(motifs.index.tolist(), motifs.iterrows(), strict=True)
     ]
-    return table(["Pattern", "Windows", "By chance", "p", "", "Hurst exponent", "By chance"], rows)
+    reruns = range_heading(check)
+    return table(["Pattern", "Windows", reruns, "p", "", "Hurst exponent", reruns], rows)

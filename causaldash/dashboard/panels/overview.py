@@ -9,7 +9,7 @@ from causaldash.dashboard.page import Page, Panel, Pending
 from causaldash.dashboard.tasks import CHANCE, LEADS
 from causaldash.dashboard.widgets import awaiting, button, does, finding_list, message, problem, sends
 from causaldash.views.findings import findings
-from causaldash.views.words.account import headline_figures
+from causaldash.views.words.account import headline_figures, range_heading
 from causaldash.views.words.notices import notices
 from causaldash.views.words.windows import descriptions
 
@@ -78,14 +78,18 @@ def _headlines(page: Page) -> Component:
     for name in _SHOWN:
         label, meaning, value, by_chance, badge = figures[name]
         beats = badge is not None and badge.tone == "beats-chance"
-        key = "Green: beyond chance" if beats else key
+        key = "Green: mix changes" if beats else key
         cells = [html.Th(label), html.Td(value, className="beats" if beats else ""), html.Td(by_chance)]
         rows.append(
             html.Tr(cells, title=f"{meaning} {badge.why}" if badge else meaning, id=f"headline-{name}")
         )
     return html.Table(
         [
-            html.Thead(html.Tr([html.Th(key, className="beats"), html.Th("Found"), html.Th("By chance")])),
+            html.Thead(
+                html.Tr(
+                    [html.Th(key, className="beats"), html.Th("Found"), html.Th(range_heading(page.check))]
+                )
+            ),
             html.Tbody(rows),
         ],
         className="headlines",

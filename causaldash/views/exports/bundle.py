@@ -54,8 +54,9 @@ class Bundle:
     @cached_property
     def whole_sample(self) -> pd.DataFrame | str:
         """The answers, or why the method cannot give them; that must not cost the rest of an export."""
+        links = self.leads.links if self.leads else self.check.pairs if self.check else None
         try:
-            return judge_whole_sample(self.result.whole_sample)
+            return judge_whole_sample(self.result.whole_sample, links)
         except InputError as error:
             return error.message
 

@@ -57,7 +57,7 @@ def _timeline(bundle: Bundle) -> Plot:
         "Above: which family of patterns held on each date. Below: how likely the pattern was to last one "
         "more window. High means settled; a dip means that the links were changing."
     )
-    guide += " The grey band is what chance gives." * bool(bundle.check)
+    guide += " The grey band is what the reruns give." if bundle.check else ""
     figure = timeline_figure(bundle.result, bundle.colouring, bundle.check)
     return Plot("How the patterns changed over time", guide, figure, 330)
 

@@ -100,11 +100,13 @@ def _evidence(bundle: Bundle) -> Iterator[_Page]:
     if check := bundle.check:
         labels = {name: headline.label for name, headline in HEADLINES.items()}
         metrics = check.metrics.rename(index=labels).drop(columns="calibrated").reset_index()
-        yield _page(
-            "Chance check", "The graph's figures, beside the central 95% of what chance gives.", metrics
-        )
+        yield _page("Chance check", account.figure_guide(check), metrics)
         yield _page("Episodes", "The longest unbroken runs of a link, against chance.", check.episodes)
-        yield _page("Common patterns", "Windows spent in each, against chance.", check.motifs.reset_index())
+        yield _page(
+            "Common patterns",
+            "Windows spent in each, against the same reruns as the figures.",
+            check.motifs.reset_index(),
+        )
     if isinstance(bundle.whole_sample, str):
         yield _page("Whole sample", bundle.whole_sample, pd.DataFrame())
     else:
@@ -116,7 +118,7 @@ def _write_findings(sheet: Any, style: Any, bundle: Bundle, pages: list[_Page]) 
     result, check = bundle.result, bundle.check
     blocks = [
         [(TONE_LABELS[finding.tone], finding.text) for finding in findings(result, check)],
-        [("How sure", account.how_sure(check))],
+        [("How sure", account.how_sure(result, check))],
         [("Take care", account.notice_text(notice)) for notice in notices(result)],
         [("Data", text) for text in (bundle.sources, *account.data_handling(result)) if text],
     ]

@@ -18,6 +18,7 @@ from causaldash.views.figures.style import (
 )
 from causaldash.views.figures.time_axis import COLUMNS, TimeAxis
 from causaldash.views.graph.selection import grouping_of, groups_of
+from causaldash.views.words.account import range_heading
 from causaldash.views.words.terms import link_name
 
 _OWN_ROWS = 6
@@ -40,7 +41,7 @@ def timeline_figure(
     look: dict[str, Any] = {"yaxis": "y2", "width": 9, "showlegend": False, "hoverinfo": "skip"}
     traces += [time.stripe(on, rows.index(name), name, colour, **look) for name, colour, on in stripes]
     if check:
-        traces.append(band(time.ends, *check.self_loop_band, yaxis="y3"))
+        traces.append(band(time.ends, *check.self_loop_band, range_heading(check), yaxis="y3"))
     look = {"yaxis": "y3", "most": COLUMNS, "yhoverformat": ".0%"}
     traces += [
         time.line(

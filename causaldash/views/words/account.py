@@ -8,6 +8,7 @@ from causaldash.core.errors import Notice
 from causaldash.core.phrases import counted, listed
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.evidence.family import LEVEL
+from causaldash.models.verdict import Verdict
 from causaldash.pipeline.result import Result
 from causaldash.prices.quality import inspect_prices
 from causaldash.prices.tables import spell_date
@@ -40,24 +41,44 @@ def scope(result: Result) -> str:
     )
 
 
-def how_sure(check: ChanceCheck | None) -> str:
-    if check is None:
+def how_sure(result: Result, check: ChanceCheck | None) -> str:
+    if result.settings.judged_by_leads:
+        sure = _against(
+            f"All pairs, delays and dates were searched here, and in {result.leads.draws:,} sets of "
+            f"artificial data {_CHANCE_DATA['no-lead']}.",
+            result.leads.links["p"].where(result.leads.links["verdict"] != Verdict.CLOCK).min(),
+            result.leads.draws,
+        )
+    elif check:
+        sure = _against(
+            f"The tests were run again on {check.options.draws:,} sets of artificial data "
+            f"{_CHANCE_DATA[str(check.options.null)]}.",
+            check.overall_p,
+            check.options.draws,
+        )
+    else:
         return (
             "These findings have not been checked against chance. Links come and go even in random data, "
             "so read them as a description, not as evidence."
         )
-    links = (
-        f"The tests were run again on {check.options.draws:,} sets of artificial data "
-        f"{_CHANCE_DATA[str(check.options.null)]}."
+    return f"{sure} {figure_guide(check)}" if check and check.metrics["significant"].any() else sure
+
+
+def _against(reruns: str, p: float, draws: int) -> str:
+    if pd.isna(p):
+        return reruns
+    if p > LEVEL:
+        return f"{reruns} A link as strong as the best here turned up in about {p:.0%} of them."
+    or_less = " or less" if p * draws < 1 else ""
+    return (
+        f"{reruns} However many links are tried, such data let one pass about 1 time in {1 / LEVEL:.0f}. "
+        f"They match the strongest link here about 1 time in {1 / p:,.0f}{or_less}."
     )
-    if check.overall_p > LEVEL:
-        return f"{links} A link as strong as the best here turned up in about {check.overall_p:.0%} of them."
-    or_less = " or less" if check.overall_p * check.options.draws < 1 else ""
-    sure = (
-        f"{links} However many links are tried, such data let one pass at most 1 time in {1 / LEVEL:.0f}. "
-        f"They match the strongest link here about 1 time in {1 / check.overall_p:,.0f}{or_less}."
-    )
-    return f"{sure} {figure_guide(check)}" if check.metrics["significant"].any() else sure
+
+
+def range_heading(check: ChanceCheck | None) -> str:
+    """What heads the ranges beside the graph's figures."""
+    return "Shuffled" if check and check.options.null != "no-lead" else "If constant"
 
 
 def figure_guide(check: ChanceCheck) -> str:
@@ -68,8 +89,19 @@ def figure_guide(check: ChanceCheck) -> str:
             "which shapes any graph, so the figures get no verdict."
         )
     return (
-        "The graph's figures are set against reruns that keep the links but hold them constant, so green "
-        "means that the mix of links changes over time."
+        "The range beside each figure of the graph holds 95% of reruns that keep the links but hold them "
+        "constant, so green means that the mix of links changes over time."
+    )
+
+
+def ungreen_guide(check: ChanceCheck) -> str:
+    """Why figures outside their ranges are not green; empty if there are none."""
+    metrics = check.metrics[~check.metrics["significant"]]
+    outside = metrics[(metrics["observed"] < metrics["low"]) | (metrics["observed"] > metrics["high"])]
+    return " ".join(
+        f"{listed([HEADLINES[str(name)].label for name in names])}: {why[0].lower()}{why[1:]}"
+        for verdict, names in outside[outside.index.isin(list(HEADLINES))].groupby("verdict").groups.items()
+        for why in [BADGES[str(verdict)].why]
     )
 
 

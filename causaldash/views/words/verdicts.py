@@ -42,12 +42,12 @@ BADGES: dict[str, Badge] = {
     FigureVerdict.UNUSUAL: Badge(
         "Unusual, not proven",
         "within-chance",
-        "Outside its range, but among this many figures one often strays by luck.",
+        "Outside the range, but among this many figures one often strays by luck.",
     ),
     FigureVerdict.NO_LINK: Badge(
         "Unusual, but no link",
         "within-chance",
-        "Outside its range, but no link beats chance, so it cannot show that links change.",
+        "Outside the range, but with no link beyond chance that cannot show that links change.",
     ),
     FigureVerdict.ORDINARY: Badge(
         "Within range", "within-chance", "Links that never change, or none at all, give as much."
@@ -55,12 +55,14 @@ BADGES: dict[str, Badge] = {
     FigureVerdict.NONE: Badge(
         "No verdict",
         "description",
-        "The reruns lose some of each series' own rhythm, which alone can put this outside its range.",
+        "The reruns lose some of each series' own rhythm, which alone can put a figure outside its range.",
     ),
 }
 _WHOLE_SAMPLE = {
-    WholeSampleVerdict.EVIDENCE: "Evidence, even allowing for the number of links",
-    WholeSampleVerdict.ALONE: "Only if taken alone",
+    WholeSampleVerdict.AGREES: "Shows here too",
+    WholeSampleVerdict.UNCONFIRMED: "Does not count by itself",
+    WholeSampleVerdict.MISSED: "Does not show in this one test",
+    WholeSampleVerdict.UNCHECKED: "Stands out among all links, not yet checked",
     WholeSampleVerdict.NO_EVIDENCE: "No evidence",
 }
 
@@ -70,6 +72,6 @@ def whole_sample_words(method: Method, answer: pd.Series) -> str:
     if answer.isna().all() or answer.get("verdict") == WholeSampleVerdict.UNTESTABLE:
         return "Cannot be tested"
     if "verdict" in answer:
-        return f"{_WHOLE_SAMPLE[answer['verdict']]} (p {spell_p(answer['p_value'])})"
+        return f"{_WHOLE_SAMPLE[answer['verdict']]} (uncorrected p {spell_p(answer['p_value'])})"
     said = [(method.quantity(str(name)), value) for name, value in answer.items()]
     return ", ".join(f"{about.label.lower()} {spell_number(value, about.form)}" for about, value in said)

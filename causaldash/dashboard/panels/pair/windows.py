@@ -15,7 +15,7 @@ _WHOLE_SAMPLE = Task(
     "Testing the whole sample",
     lambda work: (work.analysis.prepared_key, work.state.settings.method),
     lambda _: UNKNOWN_BUT_SHORT,
-    lambda work: judge_whole_sample(work.result.whole_sample),
+    lambda work: work.result.whole_sample,
 )
 
 
@@ -32,18 +32,19 @@ def render(page: Page) -> Component:
 def _answers(page: Page) -> Component:
     """The windowed answer for both directions, beside the one from all the data at once."""
     whole, check = page.need(_WHOLE_SAMPLE), page.check
+    links = page.leads.links if page.leads else check.pairs if check else None
+    if isinstance(whole, pd.DataFrame):
+        whole = judge_whole_sample(whole, links)
     rows = [
         (
             link_name(pair),
             f"{page.result.links['share'][pair]:.0%} of windows",
-            verdict(check.verdict(pair)) if check else "Not run",
+            "Not checked yet" if links is None else verdict(links["verdict"][pair]),
             whole_sample_words(page.result.settings.method, whole.loc[[pair]].iloc[0])
             if isinstance(whole, pd.DataFrame)
             else "",
         )
         for pair in (page.pair, page.pair[::-1])
     ]
-    answers = table(
-        ["Link", "On in", "Chance check", "All dates as one window (not part of the check)"], rows, "words"
-    )
+    answers = table(["Link", "On in", "Verdict", "All dates as one window"], rows, "words")
     return box("", answers, awaiting(whole) if isinstance(whole, Pending) and not whole.running else None)
