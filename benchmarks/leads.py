@@ -123,6 +123,7 @@ def constant(seeds: range) -> Iterator[list[str]]:
                 f"{size}, {name}",
                 _rate(dated),
                 _rate([_of_pair(leads.spells)["delay"].nunique() > 1 for leads in found]),
+                _rate([leads.links["significant"][PAIR[::-1]] for leads in found]),
             ]
 
 
@@ -162,7 +163,7 @@ TABLES = {
     false_alarms: ["no lead, but", "panels with a lead"],
     power: ["planted lead", "found at its own delay"],
     rival: ["planted lead", "recursive Wald, shortest window 300", "80"],
-    constant: ["constant lead", "given dates", "given a second delay"],
+    constant: ["constant lead", "given dates", "given a second delay", "the reverse link passes"],
     dating: [
         "lead of 300 days",
         "both ends claimed",

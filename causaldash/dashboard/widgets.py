@@ -81,12 +81,12 @@ def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], look: str = "") 
 
 
 def finding_list(found: Iterable[Finding]) -> Component:
-    return html.Ul(
-        [
-            html.Li([finding.text, *remedy_buttons(finding.remedies)], className=finding.tone)
-            for finding in found
-        ]
-    )
+    def item(finding: Finding) -> Component:
+        gist = finding.gist or finding.text
+        parts = [html.Span(gist, className="gist"), finding.text.removeprefix(gist)]
+        return html.Li([*parts, *remedy_buttons(finding.remedies)], className=finding.tone)
+
+    return html.Ul(list(map(item, found)))
 
 
 def remedy_buttons(remedies: Iterable[Remedy]) -> list[Component]:

@@ -1,23 +1,25 @@
+"""The findings of the methods that go by their windows. Granger's are in test_lead_words.py."""
+
 from functools import cache
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import causaldash as cd
 from causaldash.evidence.forecast import forecast_skill
-from causaldash.views.findings import findings, skill_in_words
-from tests.support.panels import as_prices, garch_returns, with_lead
+from causaldash.views.findings import findings
+from causaldash.views.words.stories import skill_in_words
+from tests.support.panels import garch_returns, with_lead
 
 
-def analyze(returns, method=None, window=60):
-    return cd.analyze(returns, method, window, transform="none")
+def analyze(returns, method=None, window=120, closes="together"):
+    return cd.analyze(returns, method or cd.TransferEntropy(), window, transform="none", closes=closes)
 
 
 def sentences(result, null="no-lead", draws=39):
     found = findings(result, cd.chance(result, draws, null))
-    assert 3 <= len(found) <= 5
-    assert all(len(finding.text) <= 145 and finding.text.endswith(".") for finding in found)
+    assert 2 <= len(found) <= 5
+    assert all(len(finding.text) <= 200 and finding.text.endswith(".") for finding in found)
     return [finding.text for finding in found]
 
 
@@ -26,21 +28,10 @@ def led(days=(300, 600)):
     return with_lead(garch_returns(2, 900, 0, correlation=0.2), "S0", "S1", 0.9, slice(*days))
 
 
-def test_planted_links_are_named_with_their_dates():
-    said = sentences(cd.analyze(cd.example("planted"), window=60), draws=199)
-    assert {text.split(";")[0] for text in said[:3]} == {
-        "Alpha helped predict Beta from about October 2000 to May 2002",
-        "Gamma helped predict Delta from about January 2003 to September 2004",
-        "Beta helped predict Gamma from about July 2005 to October 2006",
-    }
-    assert said[0].endswith("chance does that at most 1 time in 100.")
-    assert said[3].startswith("There is no evidence beyond chance for the other 9 links")
-
-
 def test_the_words_claim_something_exactly_when_the_family_test_does():
     verdicts = []
     for seed in range(30):
-        result = analyze(with_lead(garch_returns(3, 300, seed), "S0", "S1", 0.02 * seed))
+        result = analyze(with_lead(garch_returns(3, 300, seed, correlation=0), "S0", "S1", 0.02 * seed))
         check = cd.chance(result, 39)
         found = findings(result, check)
         verdicts.append(check.overall_p <= 0.05)
@@ -52,7 +43,8 @@ def test_the_words_claim_something_exactly_when_the_family_test_does():
 def test_a_lasting_link_is_given_as_a_share():
     first, second = sentences(analyze(led((0, 900))))[:2]
     assert first.startswith("S0 helped predict S1 in ")
-    assert "of 60-day periods (chance rarely tops" in first
+    assert "of 120-day periods (chance rarely tops" in first
+    assert first.endswith("with no sign that this changed.")
     assert "no evidence beyond chance for S1 → S0" in second
 
 
@@ -87,24 +79,6 @@ def test_pattern_causality_is_worded_as_moving_together(null, sign, verb):
         assert "lead" not in text
 
 
-@pytest.mark.parametrize(
-    ("index", "date", "unit"),
-    [
-        (pd.RangeIndex(900), r"row \d+", "60-row"),
-        (pd.date_range("2024-03-01", periods=900, freq="min"), r"1 Mar 2024 \d\d:\d\d", "60-minute"),
-        (pd.date_range("2024-03-01", periods=900, freq="h"), r"\d+ March 2024", "60-hour"),
-        (pd.date_range("2024-03-01", periods=900, freq="4h"), r"\d+ \w+ 2024", "60-step"),
-        (pd.date_range("1950-01-31", periods=900, freq="ME"), r"\w+ \d{4}", "60-month"),
-    ],
-)
-def test_dates_and_periods_suit_the_data(index, date, unit):
-    result = analyze(led().set_axis(index))
-    assert (
-        pd.Series(sentences(result)[:1]).str.match(f"S0 helped predict S1 from about {date} to {date};").all()
-    )
-    assert f"{unit} periods" in findings(result, None)[0].text
-
-
 def test_before_the_check_there_is_no_verdict():
     found = findings(analyze(led()), None)
     assert [finding.tone for finding in found] == ["description"] * 3
@@ -112,7 +86,7 @@ def test_before_the_check_there_is_no_verdict():
     assert not any(word in finding.text for finding in found for word in ("chance", "predict"))
 
 
-@pytest.mark.parametrize("method", [cd.Granger(), cd.PatternCausality()])
+@pytest.mark.parametrize("method", [cd.TransferEntropy(), cd.PatternCausality()])
 def test_series_that_never_move_are_called_untestable(method):
     assert sentences(analyze(led() * 0, method))[1].startswith("No pair could be tested")
 
@@ -131,10 +105,9 @@ def test_skill_in_words(pattern, total, forecasts, expected):
     assert expected in skill_in_words(skill)
 
 
-def test_a_link_that_a_shift_makes_is_not_reported_as_a_lead():
-    prices = as_prices(garch_returns(2, 900, seed=0, correlation=0.7))
-    result = cd.analyze(prices, window=120, shifts={"S0": 1})
-    said = findings(result, cd.chance(result, 59))
-    assert result.links["share"]["S1", "S0"] > 0.9
-    assert "cannot tell who leads" in said[0].text
-    assert "beats-chance" not in [finding.tone for finding in said]
+def test_without_closing_times_a_link_is_a_lead_or_the_clock():
+    result = analyze(led(), closes=None)
+    check = cd.chance(result, 39)
+    assert check.verdict(("S0", "S1")) == "lead or clock"
+    assert findings(result, check)[0].tone == "undecided"
+    assert not check.metrics["significant"].any()

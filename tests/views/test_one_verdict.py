@@ -17,9 +17,12 @@ from causaldash.views.words.verdicts import BADGES
 from tests.support.panels import as_prices, garch_returns, with_lead
 
 CASES = {
-    "a link that passes by one run only": lambda: cd.analyze(cd.example("planted"), window=250),
+    "long windows": lambda: cd.analyze(cd.example("planted"), window=250),
     "a shift": lambda: cd.analyze(
-        as_prices(garch_returns(2, 900, seed=0, correlation=0.7)), window=120, shifts={"S0": 1}
+        as_prices(garch_returns(2, 900, seed=0, correlation=0.7)),
+        window=120,
+        shifts={"S0": 1},
+        closes="together",
     ),
     "noise": lambda: cd.analyze(as_prices(garch_returns(3, 400, seed=1)), window=60),
 }
@@ -46,7 +49,7 @@ def test_every_output_gives_a_link_the_same_verdict(case):
 
     leads = [pair for pair in check.pairs.index if check.verdict(pair).is_finding]
     green = [finding.text for finding in findings(result, check) if finding.tone == "beats-chance"]
-    assert len(leads) == {"a link that passes by one run only": 3}.get(case, 0)
+    assert len(leads) == {"long windows": 3}.get(case, 0)
     for source, target in leads:
         assert any(source in text and target in text for text in green)
         assert "beats-chance" in verdict(check.verdict((source, target))).className
@@ -87,7 +90,7 @@ class Follows(Method):
 def test_a_directed_method_that_is_no_test_speaks_in_its_own_words(monkeypatch):
     monkeypatch.setitem(cd.methods.available_methods(), "follows", Follows)
     returns = with_lead(garch_returns(2, 900, 0, correlation=0), "S0", "S1", 1.5, slice(300, 600))
-    result = cd.analyze(returns, Follows(), transform="none")
+    result = cd.analyze(returns, Follows(), transform="none", closes="together")
     check = cd.chance(result, 39)
     assert findings(result, check)[0].text.startswith("S0 was followed by S1")
     report = EXPORTS["report.html"].write(Bundle(result, check, "Title", "")).decode().partition("<script")[0]

@@ -43,8 +43,8 @@ class Leads:
     pieces: pd.DataFrame
     """Each passing link's whole history at each of its delays, as ``spells`` and the quiet times between."""
     overlaps: pd.DataFrame
-    """For links that closing times explain: the share of a move taken on the ``same_day`` and ``later``,
-    after ``delay`` steps."""
+    """Where closing times or a copy explain a seeming lead: the share of a move taken on the ``same_day``,
+    and ``later`` after ``delay`` steps."""
     dates: pd.Index
     surprises: tuple[str, ...]
     """Series that are levels, of which only the unforeseen part of each step was tested."""
@@ -148,19 +148,20 @@ def _judge(search: Search) -> tuple[Floats, dict[tuple[int, int], Lead]]:
         zip(ranked, run_tasks(follow_up, candidates, "Dating the leads"), strict=True)
     )
 
-    suspects = search.clock.alters & search.clock.known & ~passed
+    suspects = search.clock.alters & search.clock.known
     jobs = [
         (search, target, np.flatnonzero(column).tolist(), bar)
         for target, column in enumerate(suspects.T)
         if column.any()
     ]
-    for (_, target, _, _), sources in zip(
+    for job, sources in zip(
         jobs, run_tasks(overlapping_sources, jobs, "Checking closing times"), strict=True
     ):
-        for source in sources:
-            found[source, target] = Lead(
-                Verdict.CLOCK, {max(1, int(search.clock.offset[source, target])): []}
-            )
+        for pair in ((source, job[1]) for source in sources):
+            offset = int(search.clock.offset[pair])
+            # Where the rule takes only a little away, a link that passes without it is no closing gap.
+            if offset or pair not in found:
+                found[pair] = found.get(pair, Lead(Verdict.CLOCK, {}))._replace(overlap=max(1, offset))
     tested = np.array([p, as_z(strengths[pairs]), scanned.ruled_out[pairs]])
     return np.where(strengths[pairs] > 0, tested, np.nan), found
 
@@ -189,8 +190,7 @@ def _piece_table(found: dict[tuple[int, int], Lead], returns: pd.DataFrame) -> p
 def _overlap_table(found: dict[tuple[int, int], Lead], moves: Floats, names: pd.Index) -> pd.DataFrame:
     rows = []
     for (source, target), lead in found.items():
-        if lead.verdict == Verdict.CLOCK:
-            (delay,) = lead.pieces
+        if delay := lead.overlap:
             sizes = np.linalg.lstsq(lagged(moves[source], [0, delay]).T, moves[target])[0]
             rows.append(
                 (

@@ -31,7 +31,9 @@ class Lead(NamedTuple):
     pieces: dict[int, list[Piece]]
     """By delay in rows, the clearest first."""
     doubt: str = ""
-    """"copy" or "quote noise", if either would explain it."""
+    """ "copy" or "quote noise", if either would explain it."""
+    overlap: int = 0
+    """The delay at which a closing gap or a copy looks like a lead; 0 if there is none."""
 
 
 def follow_up(candidate: Candidate) -> Lead:
@@ -43,7 +45,7 @@ def follow_up(candidate: Candidate) -> Lead:
     earlier = lagged(view.others[row], [first])[0]
     held_back = int(search.clock.offset[source, target]) if search.clock.known[source, target] else 0
     if _is_copy(search.returns[source], search.returns[target], first + held_back):
-        return Lead(Verdict.CLOCK, {first + held_back: []}, "copy")
+        return Lead(Verdict.CLOCK, {}, "copy", first + held_back)
     pieces = _pieces_by_delay(candidate, view, row, first)
     noisy = first == 1 and _is_quote_noise(view.target, view.others[row], earlier, pieces[first])
     places = np.concatenate([[0], search.rows(target, everyone)[1:], [search.returns.shape[1]]])

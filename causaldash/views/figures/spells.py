@@ -110,9 +110,11 @@ def arrow_figure(found: Leads, prepared: Prepared) -> Figure:
         if latest.setdefault((spell.source, spell.target), spell).delay == spell.delay:
             latest[spell.source, spell.target] = spell
     spells = list(latest.values())[:_MOST_ARROWS]
-    clocks = list(zip(found.overlaps["source"], found.overlaps["target"], strict=True))[
-        : _MOST_ARROWS - len(spells)
-    ]
+    clocks = [
+        pair
+        for pair in zip(found.overlaps["source"], found.overlaps["target"], strict=True)
+        if pair not in latest
+    ][: _MOST_ARROWS - len(spells)]
     involved = {name for pair in [*list(latest)[:_MOST_ARROWS], *clocks] for name in pair}
     names = [name for name in prepared.returns.columns if name in involved or prepared.returns.shape[1] <= 8]
     turns = np.pi * (0.75 if len(names) == 4 else 1) - 2 * np.pi * np.arange(len(names)) / len(names)

@@ -14,6 +14,8 @@ class Finding:
     text: str
     tone: Tone
     remedies: tuple[Remedy, ...] = ()
+    gist: str = ""
+    """The sentence that ``text`` opens with, if more follow."""
 
 
 def closing_time_question(claim: str, links: list[Pair]) -> Finding:

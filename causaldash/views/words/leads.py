@@ -16,7 +16,7 @@ from causaldash.views.words.units import SizeUnits, how_soon, in_words, rough_da
 MOVING_TOGETHER = 0.3
 _MOST_TARGETS = 3
 _AS_SURE = 0.85
-_SURE = 0.02
+_SURE = 0.01
 _FRACTIONS = {10: "a tenth", 5: "a fifth", 4: "a quarter", 3: "a third", 2: "half"}
 
 
@@ -32,8 +32,11 @@ class LeadWords:
         if undecided:
             said.append(self._undecided(undecided))
         if not said:
-            said.append(Finding(self._no_lead(), "within-chance"))
-        said += self._clock()
+            gist, limit = self._no_lead(), self._ruled_out()
+            said.append(Finding(f"{gist} {limit}".strip(), "within-chance", gist=gist))
+        # A plain closing gap matters more than a lead that only just passes.
+        marginal = leads and self.found.links["p"].min() > _SURE
+        said = [*self._clock(), *said] if marginal else [*said, *self._clock()]
         if leads and (eras := self._eras(leads)):
             said.append(Finding(eras, "description"))
         if not leads and (together := self._same_day()):
@@ -63,18 +66,18 @@ class LeadWords:
             first = next(name for name in self.prepared.returns.columns if name in surest)
             others = [name for name in sources[target] if name != first]
             sentences = [
-                self.history((first, target)),
+                *self._history((first, target)),
                 self._also(first, others, target),
                 self._doubt((first, target)),
             ]
-            yield Finding(" ".join(filter(None, sentences)), "beats-chance")
+            yield Finding(" ".join(filter(None, sentences)), "beats-chance", gist=sentences[0])
         if rest := [link_name(pair) for pair in leads if pair[1] not in named]:
             yield Finding(
                 f"{in_words(len(rest)).capitalize()} more leads beat chance: {listed(rest, 3)}.",
                 "beats-chance",
             )
 
-    def history(self, pair: Pair) -> str:
+    def _history(self, pair: Pair) -> list[str]:
         """The link's clearest spell, what has become of it, and any further delay."""
         pieces = self.found.pieces
         pieces = pieces[(pieces["source"] == pair[0]) & (pieces["target"] == pair[1])]
@@ -106,21 +109,23 @@ class LeadWords:
             sentences.append(
                 f"{when} {_amount(units, further)} followed {how_soon(further.delay, self.step)}."
             )
-        return " ".join(sentences)
+        return sentences
 
     def when(self, piece: Any) -> str:
         if not piece.ended:
             return f"Since about {self._end(piece, 'from')}" if piece.began else "Throughout"
         last = self._end(piece, "to")
         if not piece.began:
-            return f"From {rough_date(piece.from_date, piece.to_latest - piece.to_earliest)} to about {last}"
+            return f"From {self._end(piece, 'from')} to about {last}"
         first = self._end(piece, "from")
         return f"Around {first}" if first == last else f"From about {first} to {last}"
 
     def _end(self, piece: Any, side: str) -> str:
-        earliest, date, latest = (getattr(piece, f"{side}_{end}") for end in ("earliest", "date", "latest"))
         # Even a sharp change is not worth dating to a small part of its spell.
-        return rough_date(date, max(latest - earliest, (piece.to_date - piece.from_date) / 10))
+        ranges = piece.from_latest - piece.from_earliest, piece.to_latest - piece.to_earliest
+        return rough_date(
+            getattr(piece, f"{side}_date"), max(*ranges, (piece.to_date - piece.from_date) / 10)
+        )
 
     def _also(self, first: str, others: list[str], target: str) -> str:
         if not others:
@@ -192,22 +197,25 @@ class LeadWords:
             if found.longest_delay == 1
             else f"up to {in_words(found.longest_delay)} {self.step}s"
         )
-        said = f"{beyond} is no evidence that one series leads another, by {within}."
+        return f"{beyond} is no evidence that one series leads another, by {within}."
+
+    def _ruled_out(self) -> str:
+        links = self.found.links
         limits = links["ruled_out"].dropna()
         if limits.empty or (links["doubt"] == "copy").any():
-            return said
+            return ""
         units, spreads = (
             {SizeUnits.of(self.prepared, *pair) for pair in limits.index[:500]},
             self.prepared.returns.std(),
         )
         if len(units) == 1 and spreads.max() < 2.5 * spreads.min():
             (unit,) = units
-            return f"{said} A steady lead of over {unit.amount(limits.max())} for {unit.move} is ruled out."
+            return f"A steady lead of over {unit.amount(limits.max())} for {unit.move} is ruled out."
         source, target = (spreads[limits.index.get_level_values(side)].to_numpy() for side in (0, 1))
         share = (limits * source / target).max()
         if share >= 1:
-            return f"{said} The values are too few to rule one out."
-        return f"{said} A steady lead that passes on over {share:.0%} of a typical move is ruled out."
+            return "The values are too few to rule one out."
+        return f"A steady lead that passes on over {share:.0%} of a typical move is ruled out."
 
     def _same_day(self) -> str:
         correlations = self.found.links["correlation"].dropna()

@@ -1,0 +1,118 @@
+import re
+
+import pandas as pd
+import pytest
+
+import causaldash as cd
+from causaldash.views.findings import findings, title_of_findings
+from tests.support import worlds
+from tests.support.panels import as_prices, garch_returns, with_lead
+
+
+def led(size=0.9, days=slice(None), delay=1, series=2):
+    return with_lead(garch_returns(series, 900, 1, correlation=0.2), "S0", "S1", size, days, delay)
+
+
+def said(returns, **options):
+    result = cd.analyze(as_prices(returns), **{"closes": "together", "step": 20, **options})
+    return [finding.text for finding in findings(result, None)]
+
+
+def test_planted_reads_the_same_at_any_window_and_with_any_check():
+    results = [cd.analyze(cd.example("planted"), window=window) for window in (30, 250)]
+    found = findings(results[0], None)
+    assert found == findings(results[1], cd.chance(results[1], 19, "shuffle"))
+    assert [finding.tone for finding in found] == ["beats-chance"] * 3 + ["description"]
+    assert re.fullmatch(
+        r"From about October 2000 to \w+ 2002, a 1% move in Alpha was followed the next day by 0\.7\d% "
+        r"in Beta \(0\.6\d to 0\.8\d\)\. Since then it has been under a \w+ of that\.",
+        found[1].text,
+    )
+    assert found[3].text == "The leads changed around 2000, 2002, 2003, 2004, 2005 and 2006. None holds now."
+
+
+@pytest.mark.parametrize(
+    ("returns", "sentence"),
+    [
+        (
+            led(),
+            r"A 1% move in S0 was followed the next day by 0\.[89]\d% in S1 \(.*\), with no sign",
+        ),
+        (
+            led(-0.5, delay=2),
+            r"A 1% .* two days later by 0\.[45]\d% the other way in S1 \(0\.\d\d to 0\.\d\d\)",
+        ),
+        (
+            led(days=slice(600, 900)),
+            r"Since about \w+ 2002, a 1% .* has been followed .* Before that it was under",
+        ),
+        (with_lead(led(), "S0", "S1", 0.4, delay=3), r"A 1% .* Another 0\.\d\d% followed three days later"),
+    ],
+)
+def test_how_much_how_soon_and_since_when(returns, sentence):
+    assert re.match(sentence, said(returns)[0])
+
+
+def test_sizes_are_in_each_series_own_units():
+    assert re.match(
+        r"A 1-point move in S0 .* by \d\.\d+ points in S1", said(led(), transform="difference")[0]
+    )
+    prices = as_prices(led()).assign(S1=200 * led()["S1"].cumsum())
+    result = cd.analyze(prices, transforms={"S1": "difference"}, closes="together")
+    assert re.match(r"A 1% move in S0 .* by 1\.[789]\d points in S1", findings(result, None)[0].text)
+
+
+@pytest.mark.parametrize(
+    ("index", "date", "step"),
+    [
+        (pd.RangeIndex(900), r"row \d+", "row"),
+        (pd.date_range("2024-03-01", periods=900, freq="min"), r"1 Mar 2024 \d\d:\d\d", "minute"),
+        (pd.date_range("2024-03-01", periods=900, freq="h"), r"\d+ March 2024", "hour"),
+        (pd.date_range("2024-03-01", periods=900, freq="4h"), r"\d+ \w+ 2024", "step"),
+        (pd.date_range("1950-01-31", periods=900, freq="ME"), r"(\w+ )?\d{4}", "month"),
+    ],
+)
+def test_dates_and_delays_suit_the_data(index, date, step):
+    text = said(led(days=slice(300, 600)).set_axis(index))[0]
+    assert re.match(f"From about {date} to {date}, a 1% move in S0 was followed the next {step} by", text)
+
+
+def test_links_into_one_target_are_grouped_and_the_rest_counted():
+    returns = garch_returns(7, 900, 0, correlation=0.6)
+    assert "led S1 too, perhaps only by moving with S0." in said(with_lead(returns, "S0", "S1", 0.9))[0]
+    returns = garch_returns(6, 500, 1, correlation=0)
+    for target in returns.columns[1:]:
+        returns = with_lead(returns, "S0", target, 0.7)
+    assert said(returns)[2].startswith("Three more leads beat chance: S0 → ")
+
+
+def test_no_lead_says_what_is_ruled_out_and_how_they_move_together():
+    result = cd.analyze(as_prices(garch_returns(2, 3000, 0, correlation=0.8)), closes="together")
+    first, second = (finding.text for finding in findings(result, None))
+    assert re.fullmatch(
+        r"There is no evidence .* five days\. A steady lead of over 0\.[01]\d% for a 1% move is ruled out\.",
+        first,
+    )
+    assert re.fullmatch(
+        r"S0 and S1 do move together the same day, with a correlation of 0\.(7|8)\d\.", second
+    )
+    assert title_of_findings(result, None).text == "They move together, with no sign that one leads"
+
+
+def test_unknown_times_ask_a_question_that_one_click_answers():
+    result = cd.analyze(as_prices(led()))
+    question = findings(result, None)[0]
+    assert (question.tone, title_of_findings(result, None).tone) == ("undecided", "undecided")
+    assert "Is S0 priced later than S1?" in question.text
+    answered = cd.run(as_prices(led()), result.settings.changed(question.remedies[0].changes))
+    assert findings(answered, None)[0].tone == "beats-chance"
+
+
+def test_a_closing_gap_is_reported_as_what_it_is():
+    returns = worlds.quarter_days(0)[["S0", "S3"]]
+    text = said(returns, closes={"S0": "03:00 UTC", "S3": "21:00 UTC"})[1]
+    assert re.fullmatch(
+        r"Of a 1% move in S3, S0 took 0\.[12]\d% the same day and 0\.[45]\d% the next day, "
+        r"which the closing gap explains\.",
+        text,
+    )
