@@ -14,7 +14,7 @@ def test_playing_through_the_dates_and_grouping_the_series(app):
     first = app.text("#spillover-date")
     assert first < latest
     assert page.evaluate(SIZES) != sizes
-    page.get_by_role("button", name="Play").click()
+    page.get_by_role("button", name="Play", exact=True).click()
     page.wait_for_function(f"document.getElementById('spillover-date').textContent > '{first}'")
     page.get_by_role("button", name="Pause").click()
 

@@ -99,7 +99,7 @@ def _status(page: Page) -> list[Component]:
 
 def _answer(page: Page) -> list[Component]:
     found = _found(page)
-    notices = [*filter(None, [found.prepared.shortened]), *spillover_notices(found)]
+    notices = [*filter(None, [found.prepared.shortened, found.prepared.by_period]), *spillover_notices(found)]
     return [
         box("card findings", finding_list(spillover_findings(found))),
         *(message(notice.message, notice.remedies) for notice in notices),

@@ -29,6 +29,7 @@ from causaldash.views.figures.style import (
     shortened,
 )
 from causaldash.views.figures.time_axis import COLUMNS, TimeAxis
+from causaldash.views.words.spillover import same_step
 from causaldash.views.words.terms import Pair, link_name
 
 GROUP_TABLE_GUIDE = (
@@ -50,7 +51,9 @@ def total_figure(found: Spillover, events: Sequence[Event] = ()) -> Figure:
         look["mode"] = "markers"
     traces = [
         band(time.ends, found.unrelated.low, found.unrelated.high, "Unrelated series", yaxis="y2"),
-        time.line(found.same_day.to_numpy(), "Same-day part", AMBER, width=1.1, **look),
+        time.line(
+            found.same_day.to_numpy(), f"{same_step(found).capitalize()} part", AMBER, width=1.1, **look
+        ),
         time.line(total, "Total", ACCENT, width=2, **look),
     ]
     highest = min(100, 1.1 * max(found.peak.total, found.unrelated.high, found.same_day.max()))

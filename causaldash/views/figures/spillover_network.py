@@ -71,9 +71,8 @@ def _placed(found: Spillover) -> list[dict[str, Any]]:
                     "position": position,
                 }
             )
-    return sorted(
-        placed, key=lambda row: len(groups) if row["heading"] else found.series.get_loc(row["name"])
-    )
+    places = {name: place for place, name in enumerate(found.series)}
+    return sorted(placed, key=lambda row: len(places) if row["heading"] else places[row["name"]])
 
 
 def _rows(groups: pd.Series, with_headings: bool) -> list[tuple[str, bool]]:

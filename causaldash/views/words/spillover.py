@@ -7,10 +7,11 @@ from causaldash.core.errors import Notice, Remedy
 from causaldash.core.phrases import counted, listed
 from causaldash.models.spillover.design import ample_window
 from causaldash.models.spillover.result import Spillover
-from causaldash.prices.closes import TOGETHER
+from causaldash.views.words.closes import CLOSING_REMEDIES
+from causaldash.views.words.units import step_name
 from causaldash.prices.tables import spell_date
 from causaldash.prices.transforms import TRANSFORM_LABELS
-from causaldash.views.findings import Finding
+from causaldash.views.words.finding import Finding
 
 MEANING = "The total is the share of the average series’ surprises that comes from the other series."
 _MOSTLY_NOISE = 40
@@ -84,13 +85,12 @@ def _senders(found: Spillover) -> str:
 def _same_day(found: Spillover) -> str:
     caution = "“Sends” does not mean “moves first”."
     if found.design.horizon == 1:
-        return f"At horizon 1 all of it is same-day correlation. {caution}"
+        return f"At horizon 1 all of it is {same_step(found)} correlation. {caution}"
     total = found.total.mean()
     same_day = min(found.same_day.mean(), total)  # Scaling the rows can put it a little above.
     part = "Nearly all" if same_day > _NEARLY_ALL * total else "Most" if same_day > _MOST * total else "Part"
-    return (
-        f"{part} of it is same-day correlation: {same_day:.0f} of its average {total:.0f} points. {caution}"
-    )
+    size = f"{same_day:.0f} of its average {total:.0f} points"
+    return f"{part} of it is {same_step(found)} correlation: {size}. {caution}"
 
 
 def spillover_notices(found: Spillover) -> list[Notice]:
@@ -155,18 +155,14 @@ def _closing_times(found: Spillover) -> Notice | None:
     if (later := (pairs & clock.known & (clock.offset > 0)).sum(axis=1)).any():
         last = listed(names[later == later.max()], 3)
         return Notice(f"Closing times differ, with {last} the latest. {effect}", weekly)
-    if (pairs & ~clock.known).any() and _is_daily(found.prepared.returns.index):
-        together = Remedy("They close together", {"preparation": {"closes": TOGETHER}})
-        return Notice(
-            f"Closing times are not known. {effect}", () if any(clock.closes.values()) else (together,)
-        )
+    if (pairs & ~clock.known).any() and step_name(found.prepared.returns.index) == "day":
+        return Notice(f"Closing times are not known. {effect}", CLOSING_REMEDIES)
     return None
 
 
-def _is_daily(dates: pd.Index) -> bool:
-    if not isinstance(dates, pd.DatetimeIndex):
-        return False
-    return bool(dates.is_normalized and (dates[1:] - dates[:-1]).median() == pd.Timedelta(days=1))
+def same_step(found: Spillover) -> str:
+    """Such as "same-day" or "same-month"."""
+    return f"same-{step_name(found.prepared.returns.index)}"
 
 
 def spillover_summary(found: Spillover) -> dict[str, object]:
