@@ -10,6 +10,7 @@ import typer
 from causaldash.cli import choices
 from causaldash.cli.flags import given_values, with_flags
 from causaldash.cli.output import check_folder, write_exports
+from causaldash.cli.spillover import spillover_overview, tell_cautions
 from causaldash.cli.terminal import emit, progress_bar, remedy_lines, show, tell
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import listed, spell_duration
@@ -55,6 +56,13 @@ def analyze(
         bool | None,
         typer.Option("--chance/--no-chance", help="Check against chance. Default: if it takes only seconds."),
     ] = None,
+    spillover: Annotated[
+        bool | None,
+        typer.Option(
+            "--spillover/--no-spillover",
+            help="Print who sends and who receives. Default: only in the report and the workbook.",
+        ),
+    ] = None,
     threads: Annotated[int | None, typer.Option(metavar="N", help="Default: one for each core.")] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster, such as tcp://host:8786.")
@@ -85,7 +93,9 @@ def analyze(
         check = _check(result, True if checked is None and given["chance"] else checked)
         chosen = settings.preparation.series
         title = listed(chosen, 8) if chosen else loaded.title
-        bundle = Bundle(result, check, title, loaded.origin)
+        wanted = True if spillover is None and given["spillover"] else spillover
+        bundle = Bundle(result, check, title, loaded.origin, with_spillover=wanted)
+        tell_cautions(bundle)
         if out:
             write_exports(out, bundle, progress)
         summary = EXPORTS["summary.json"].write(bundle)
@@ -93,7 +103,7 @@ def analyze(
     if as_json:
         emit(summary)
     else:
-        show(_overview(bundle))
+        show("\n".join([_overview(bundle), *spillover_overview(bundle)]))
     if out:
         _tell_of_files(out, result)
 

@@ -13,10 +13,12 @@ from causaldash.cli.read import READING_FLAGS
 from causaldash.cli.terminal import flag
 from causaldash.core.errors import InputError
 from causaldash.methods import available_methods, method_named
+from causaldash.models.spillover.options import SpilloverOptions
 from causaldash.network.focus import Focus
 from causaldash.network.thresholds import Thresholds
 from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.pipeline.settings import Settings, Source, SourceFile
+from causaldash.pipeline.spillover import check_groups
 from causaldash.pipeline.starting import example_settings, with_steady_links
 from causaldash.presets import with_preset
 from causaldash.prices.examples import EXAMPLES
@@ -53,6 +55,7 @@ _GENERAL_FLAGS = [
     *flags_of("focus", Focus),
     *flags_of("thresholds", Thresholds),
     *flags_of("chance", ChanceOptions),
+    *flags_of("spillover", SpilloverOptions),
     *READING_FLAGS,
 ]
 FLAGS = _GENERAL_FLAGS + _method_flags({one.option for one in _GENERAL_FLAGS})
@@ -119,7 +122,13 @@ def with_series(settings: Settings, names: Sequence[str], given: Given) -> Setti
         preparation["series"] = [name for text in preparation["series"] for name in _split_names(text, names)]
     if "links" in focus:
         focus["links"] = [_split_link(text, names) for text in focus["links"]]
-    settings = settings.changed({"preparation": preparation, "focus": focus})
+    spillover = dict(given["spillover"])
+    if "groups" in spillover:
+        spillover["groups"] = {
+            group: list(_split_names(text, names)) for group, text in spillover["groups"].items()
+        }
+        check_groups(SpilloverOptions(groups=spillover["groups"]), names)
+    settings = settings.changed({"preparation": preparation, "focus": focus, "spillover": spillover})
     for field, kinds in _FOCUS_NEEDS.items():
         if field in focus and settings.focus.on not in kinds:
             raise InputError(

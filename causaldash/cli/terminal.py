@@ -16,6 +16,8 @@ _QUIET_SECONDS = 0.5
 
 def flag(*path: str) -> str:
     """The option for a place in the settings, such as ("thresholds", "path_min_len")."""
+    if path[0] == "spillover":
+        return f"--spillover-{path[-1]}"
     if path[0] == "focus":
         return "--focus" if path[-1] == "on" else f"--focus-{path[-1]}"
     return "--method" if path == ("method", "name") else f"--{path[-1].replace('_', '-')}"

@@ -46,8 +46,8 @@ def spillover(
     prepared = prepare(prices, Preparation(transform=transform, **preparation))
     check_groups(options, [str(name) for name in prices.columns])
     found = measure_spillover(prepared, options)
-    if shortened := prepared.shortened:
-        warnings.warn(shortened.message, stacklevel=2)
+    for notice in filter(None, (prepared.by_period, prepared.shortened)):
+        warnings.warn(notice.message, stacklevel=2)
     for name, reason in found.left_out.items():
         warnings.warn(f"{name} is left out: it {reason}.", stacklevel=2)
     return found

@@ -14,7 +14,7 @@ from causaldash.views.words.python_code import python_code
 
 
 def _python(page: Page) -> list[Component]:
-    code = python_code(page.asked.dataset.portable(page.settings))
+    code = python_code(page.asked.dataset.portable(page.settings), page.view.tab == "spillover")
     return [
         html.P("This gives the same result in a script or a notebook.", className="help"),
         html.Pre(code),

@@ -8,11 +8,14 @@ from typing import Literal
 import pandas as pd
 
 from causaldash.core.errors import InputError
+from causaldash.core.phrases import spell_duration
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.evidence.verdicts import judge_whole_sample
 from causaldash.models.leads import Leads
+from causaldash.models.spillover.result import Spillover, measure_spillover, spillover_seconds
 from causaldash.pipeline.result import Result
 from causaldash.pipeline.settings import Settings
+from causaldash.runtime.limits import UNASKED_SECONDS
 from causaldash.views.graph.colouring import Colouring
 from causaldash.views.graph.drawing import Drawing, draw
 from causaldash.views.graph.placement import Placement, place_nodes
@@ -31,6 +34,8 @@ class Bundle:
     """The pair to show in detail; by default the busiest."""
     drawing: Drawing | None = None
     """The graph as the page has filtered and folded it; by default the whole graph."""
+    with_spillover: bool | None = None
+    """By default the report and the workbook have it if it takes only seconds."""
 
     @cached_property
     def settings(self) -> Settings:
@@ -58,6 +63,21 @@ class Bundle:
         try:
             return judge_whole_sample(self.result.whole_sample, links)
         except InputError as error:
+            return error.message
+
+    @cached_property
+    def spillover(self) -> Spillover | str:
+        """Or why there is none, which is empty if none was wanted."""
+        prepared, options = self.result.prepared, self.settings.spillover
+        if self.with_spillover is False:
+            return ""
+        if not self.with_spillover and (seconds := spillover_seconds(prepared, options)) > UNASKED_SECONDS:
+            return f"Spillover is left out, as it would take about {spell_duration(seconds)}."
+        try:
+            return measure_spillover(prepared, options).completed()
+        except InputError as error:
+            if self.with_spillover:
+                raise
             return error.message
 
     @cached_property

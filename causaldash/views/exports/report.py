@@ -17,6 +17,7 @@ from causaldash.methods.base import Method
 from causaldash.prices.tables import spell_date
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.exports.plots import PLOTS
+from causaldash.views.exports.spillover import spillover_plots, spillover_sentences
 from causaldash.views.findings import findings, title_of_findings
 from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
 from causaldash.views.words import account
@@ -55,7 +56,7 @@ def report_file(bundle: Bundle) -> bytes:
     from plotly.offline import get_plotlyjs
 
     result, check, source = bundle.result, bundle.check, bundle.settings.source
-    plots = {name: plot(bundle) for name, plot in PLOTS.items()}
+    plots = {name: plot(bundle) for name, plot in PLOTS.items()} | spillover_plots(bundle)
     colourings = {}
     for colouring in get_args(Colouring):
         recoloured = replace(bundle, colouring=colouring, drawing=bundle.graph)
@@ -82,6 +83,7 @@ def report_file(bundle: Bundle) -> bytes:
         headlines=account.headline_figures(result, check),
         gauges=_gauges(check) if check else {},
         plots=plots,
+        spillover=spillover_sentences(bundle),
         colourings={name: (label, _COLOURING_GUIDES[name]) for name, label in COLOURING_LABELS.items()},
         spells=_spells(bundle),
         episodes=_episodes(check) if check and not bundle.leads else None,

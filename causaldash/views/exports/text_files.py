@@ -9,9 +9,11 @@ import pyarrow as pa
 from pyarrow import csv
 
 from causaldash.core.spreadsheet import as_text
+from causaldash.models.spillover.result import Spillover
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.exports.sheets import Sheet
 from causaldash.views.findings import findings
+from causaldash.views.words.spillover import spillover_summary
 
 MOST_SUMMARISED_PAIRS = 12
 
@@ -32,6 +34,8 @@ def summary_file(bundle: Bundle) -> bytes:
     ):
         answers = bundle.whole_sample.reset_index().astype(object)
         summary["whole_sample"] = answers.where(answers.notna(), None).to_dict("records")
+    if bundle.with_spillover and isinstance(bundle.spillover, Spillover):
+        summary["spillover"] = spillover_summary(bundle.spillover)
     if bundle.check:
         summary["chance"] = bundle.check.summary()
     return (json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

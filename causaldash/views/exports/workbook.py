@@ -12,6 +12,7 @@ import xlsxwriter
 from causaldash.core.printable import printable
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.exports.sheets import SHEETS, heading, links_by_window
+from causaldash.views.exports.spillover import spillover_sentences, spillover_sheets
 from causaldash.views.figures.style import ACCENT, INK
 from causaldash.views.findings import findings
 from causaldash.views.tables import Heading
@@ -50,6 +51,7 @@ class _Page(NamedTuple):
 
 def workbook_file(bundle: Bundle) -> bytes:
     file, pages = io.BytesIO(), [*_tables(bundle), *_evidence(bundle)]
+    pages += [_Page(*sheet) for sheet in spillover_sheets(bundle, _MOST_CELLS)]
     settings = pd.DataFrame(settings_in_words(bundle.result, bundle.check))
     pages.append(
         _page("Settings", "What decided this result.", settings.rename(columns={"label": "setting"}))
@@ -120,6 +122,7 @@ def _write_findings(sheet: Any, style: Any, bundle: Bundle, pages: list[_Page]) 
         [(TONE_LABELS[finding.tone], finding.text) for finding in findings(result, check)],
         [("How sure", account.how_sure(result, check))],
         [("Take care", account.notice_text(notice)) for notice in notices(result)],
+        [("Spillover", finding.text) for finding in spillover_sentences(bundle)],
         [("Data", text) for text in (bundle.sources, *account.data_handling(result)) if text],
     ]
     sheet.hide_gridlines(2)

@@ -5,7 +5,7 @@ from causaldash.core.options import Options
 from causaldash.pipeline.settings import Settings, Source
 
 
-def python_code(settings: Settings) -> str:
+def python_code(settings: Settings, spillover: bool = False) -> str:
     """A script with every setting that is not at its default. Users' text goes in through ``repr`` only."""
     imports = ["import causaldash as cd"]
     changed = settings.model_dump(mode="json", exclude_defaults=True, exclude={"source"})
@@ -31,6 +31,11 @@ def python_code(settings: Settings) -> str:
         "check = cd.chance(result)",
         "print(result.summary())",
     ]
+    if spillover:
+        lines += [
+            "spill = cd.spillover(prices, **dict(settings.spillover), **dict(settings.preparation))",
+            "print(spill.table)",
+        ]
     return "\n".join(lines) + "\n"
 
 

@@ -7,11 +7,11 @@ from causaldash.core.errors import Notice, Remedy
 from causaldash.core.phrases import counted, listed
 from causaldash.models.spillover.design import ample_window
 from causaldash.models.spillover.result import Spillover
-from causaldash.views.words.closes import CLOSING_REMEDIES
-from causaldash.views.words.units import step_name
 from causaldash.prices.tables import spell_date
 from causaldash.prices.transforms import TRANSFORM_LABELS
+from causaldash.views.words.closes import CLOSING_REMEDIES
 from causaldash.views.words.finding import Finding
+from causaldash.views.words.units import step_name
 
 MEANING = "The total is the share of the average series’ surprises that comes from the other series."
 _MOSTLY_NOISE = 40
