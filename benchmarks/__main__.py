@@ -3,7 +3,19 @@
 import importlib
 import sys
 
-SPEED = ("granger", "methods", "lanes", "chance", "reading", "commands", "page", "size", "load", "cluster")
+SPEED = (
+    "granger",
+    "methods",
+    "lanes",
+    "chance",
+    "spillover",
+    "reading",
+    "commands",
+    "page",
+    "size",
+    "load",
+    "cluster",
+)
 
 if __name__ == "__main__":
     names, sys.argv[1:] = sys.argv[1:] or SPEED, []
