@@ -10,13 +10,13 @@ import pandas as pd
 import causaldash as cd
 from benchmarks.timing import print_table
 from causaldash.evidence.family import LEVEL
+from causaldash.evidence.reruns import FIGURES
 from causaldash.methods.base import Method
 from causaldash.pipeline.chance_options import Null
 from causaldash.runtime.execution import run_tasks
-from causaldash.views.findings import findings
-from tests.support.panels import as_prices, garch_returns, with_lead
+from tests.support.panels import garch_returns, with_lead
 
-_KINDS = ("pairs", "episodes", "metrics", "motifs")
+_FIRST_SEED = 5000
 _DAYS = 1500
 
 
@@ -36,8 +36,20 @@ def stale(seed: int) -> pd.DataFrame:
     return returns.mask(np.random.default_rng(seed).random(returns.shape) < 0.2, 0.0)
 
 
-def levels(seed: int) -> pd.DataFrame:
-    return as_prices(correlated(seed, 3) + 0.0005)
+def constant(seed: int, strength: float, series: int = 4) -> pd.DataFrame:
+    """S0 leads S1 on every day, and S2 leads S3."""
+    returns = with_lead(correlated(seed, series), "S0", "S1", strength)
+    return with_lead(returns, "S2", "S3", strength) if series > 2 else returns
+
+
+def taking_turns(seed: int) -> pd.DataFrame:
+    returns = with_lead(correlated(seed), "S0", "S1", 0.6, slice(_DAYS // 2))
+    return with_lead(returns, "S2", "S3", 0.6, slice(_DAYS // 2, None))
+
+
+def permanent(seed: int) -> pd.DataFrame:
+    """Short, so that the link is on in every window and some reruns come close."""
+    return with_lead(garch_returns(2, 750, seed, correlation=0), "S0", "S1", 0.9)
 
 
 def planted(seed: int, series: int = 4, strength: float = 0.6) -> pd.DataFrame:
@@ -64,81 +76,73 @@ class Case(NamedTuple):
 def _verdicts(case: Case, seed: int) -> dict[str, bool]:
     result = cd.analyze(case.panel(seed), case.method, case.window, transform="none", step=case.step)
     check = cd.chance(result, case.draws, case.null, seed)
-    link = "source == 'S0' and target == 'S1' and significant"
     return {
-        "findings": any(finding.tone == "beats-chance" for finding in findings(result, check)),
-        **{kind: getattr(check, kind)["significant"].any() for kind in _KINDS},
-        **{f"{kind} alone": getattr(check, kind)["p"].min() <= LEVEL for kind in _KINDS},
+        "any link": check.beats_chance,
+        "S0 → S1": check.pairs["significant"]["S0", "S1"],
+        "dated": check.pairs["changed"]["S0", "S1"],
+        "green figure": check.metrics["significant"].any() or check.motifs["significant"].any(),
+        "motifs": check.motifs["p"].min() <= LEVEL,
         **{name: p <= LEVEL for name, p in check.metrics["p"].items()},
-        "as an episode": len(check.episodes.query(link)) > 0,
-        "as a share": len(check.pairs.query(link)) > 0,
     }
 
 
 def _rates(case: Case) -> pd.Series:
-    return pd.DataFrame(run_tasks(partial(_verdicts, case), range(case.panels), case.data)).mean()
+    seeds = range(_FIRST_SEED, _FIRST_SEED + case.panels)
+    return pd.DataFrame(run_tasks(partial(_verdicts, case), seeds, case.data)).mean()
 
 
-def _report(title: str, cases: list[Case], columns: list[str]) -> list[pd.Series]:
+def _report(title: str, cases: list[Case], columns: list[str]) -> pd.DataFrame:
     rates = []
 
     def row(case: Case) -> list[object]:
         rates.append(_rates(case))
-        setup = [f"{case.method.title}, {case.window}", case.null, case.data, f"{case.panels} × {case.draws}"]
-        return [*setup, *(f"{rates[-1][column]:.1%}" for column in columns)]
+        steady = ", steady" if getattr(case.method, "steady", False) else ""
+        setup = [f"{case.method.title}, {case.window}{steady}", case.null, case.data, case.panels]
+        return [*setup, *(f"{100 * rates[-1][column]:.0f}" for column in columns)]
 
-    print_table(title, ["method, window", "null", "data", "panels × draws", *columns], map(row, cases))
-    return rates
+    print_table(f"{title}, %", ["method, window", "null", "data", "panels", *columns], map(row, cases))
+    return pd.DataFrame(rates)
 
 
 def main() -> None:
-    granger, pattern = cd.Granger(), cd.PatternCausality()
+    granger, steady, pattern = cd.Granger(), cd.Granger(steady=True), cd.PatternCausality()
     entropy, predictability = cd.TransferEntropy(), cd.Predictability()
-    two, with_rhythm = partial(correlated, series=2), partial(correlated, autocorrelation=0.3)
-    apart, planted_in_two = partial(unrelated, autocorrelation=0.3), partial(planted, series=2)
+    two, planted_in_two = partial(correlated, series=2), partial(planted, series=2)
+    sparse = partial(Case, method=predictability, window=60, step=30)
 
-    defaults = [
-        Case("correlated", correlated, granger, 30, panels=200, draws=199),
-        Case("correlated, AR 0.3", with_rhythm, granger, 30, panels=200, draws=199),
-    ]
-    rates = _report("False alarms, default Granger", defaults, ["findings", *_KINDS])
-    alone = [f"{kind} alone" for kind in _KINDS if kind != "metrics"]
-    alone += rates[0]["nodes":"falling_pathways"].index.tolist()
-    print_table(
-        "Each kind's own p at 0.05 or less",
-        ["kind", *(case.data for case in defaults)],
-        ([name, *(f"{rate[name]:.1%}" for rate in rates)] for name in alone),
-    )
-    others = [
-        Case("correlated, AR 0.3", with_rhythm, granger, 60),
-        Case("stale prices", stale, granger, 60),
-        Case("price levels, 1 extra step", levels, cd.Granger(extra_lags=1), 60),
-        Case("correlated", correlated, granger, 60, "joint-shuffle"),
-        Case("unrelated, AR 0.3", apart, granger, 60, "shuffle"),
+    nothing = [
+        Case("correlated", correlated, steady, 60),
+        Case("correlated", correlated, entropy, 250, panels=200),
+        Case("stale prices", stale, entropy, 250),
+        Case("unrelated", unrelated, entropy, 250, "shuffle", panels=200),
+        sparse("correlated", two),
         Case("correlated", two, pattern, 300),
-        Case("correlated", two, pattern, 300, "joint-shuffle"),
         Case("unrelated", unrelated, pattern, 300, "shuffle"),
-        Case("unrelated, AR 0.3", apart, pattern, 300, "shuffle"),
-        Case("correlated", correlated, entropy, 250),
-        Case("correlated", correlated, entropy, 250, "joint-shuffle"),
-        Case("unrelated", unrelated, entropy, 250, "shuffle"),
-        Case("correlated, AR 0.3", partial(with_rhythm, series=2), predictability, 120, panels=60, step=10),
-        Case("correlated", two, predictability, 120, "joint-shuffle", panels=40, step=10),
-        Case("unrelated", unrelated, predictability, 120, "shuffle", panels=40, step=10),
     ]
-    _report("False alarms, other methods, nulls and data", others, ["findings", *_KINDS])
+    _report("No lead", nothing, ["any link", "green figure"])
+    unchanging = [
+        Case("two of 0.3", partial(constant, strength=0.3), granger, 60, panels=200),
+        Case("two of 0.8", partial(constant, strength=0.8), granger, 30, panels=200),
+        Case("two of 0.3", partial(constant, strength=0.3), steady, 60, panels=200),
+        Case("two of 0.4", partial(constant, strength=0.4), entropy, 250, panels=200),
+        Case("one of 0.9, 750 days", permanent, entropy, 250, panels=200),
+        sparse("one of 0.5", partial(constant, strength=0.5, series=2)),
+    ]
+    alone = _report("Constant links", unchanging, ["S0 → S1", "dated", "green figure"]).mean()
+    print_table(
+        "Constant links: each figure's own p at 0.05 or less, %",
+        ["figure", "mean of the rows above"],
+        ([name, f"{100 * alone[name]:.1f}"] for name in (*FIGURES, "motifs")),
+    )
     links = [
-        Case("lead of 0.6", planted, granger, 60, draws=199),
-        Case("lead of 0.6", planted, granger, 60),
-        Case("lead of 0.4", partial(planted, strength=0.4), granger, 60),
-        Case("lead of 0.6", planted, entropy, 250, panels=40),
-        Case("lead by size", planted_size, entropy, 250, panels=40),
-        Case("lead of 0.6", planted_in_two, predictability, 120, panels=20, step=10),
-        Case("lead by size", planted_size, predictability, 120, panels=20, step=10),
-        Case("lead of 0.6", planted_in_two, pattern, 300, panels=40),
-        Case("correlated", two, pattern, 300, "shuffle", panels=40),
+        Case("0.6 for 300 days", planted, steady, 60, panels=50),
+        Case("two of 0.6 in turn", taking_turns, steady, 60, panels=50),
+        Case("0.6 for 300 days", planted, entropy, 250, panels=50),
+        Case("by size, throughout", planted_size, entropy, 250, panels=50),
+        sparse("0.6 for 300 days", planted_in_two, panels=50),
+        Case("0.6 for 300 days", planted_in_two, pattern, 300, panels=50),
     ]
-    _report("Power: S0 → S1 found", links, ["as an episode", "as a share", "findings"])
+    _report("Power", links, ["S0 → S1", "dated", "green figure"])
 
 
 if __name__ == "__main__":

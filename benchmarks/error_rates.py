@@ -61,7 +61,7 @@ def windowed_tests() -> None:
         "Granger, paper's recipe": (cd.Granger(lag="bic", test="f"), (30, 120, 500)),
         "Predictability": (cd.Predictability(), (60, 120, 250, 500)),
         "Predictability, 2 days of history": (cd.Predictability(history=2), (250,)),
-        "Transfer entropy": (cd.TransferEntropy(), (100, 250, 500, 1000)),
+        "Transfer entropy": (cd.TransferEntropy(), (100, 250, 500, 1000, 5000)),
     }
     rows = (
         [
@@ -126,15 +126,33 @@ def persistence() -> None:
 def stale_prices() -> None:
     moves = np.random.default_rng(0).random(unlinked().shape)
     methods = cd.Granger(), cd.Predictability(), cd.TransferEntropy()
-    rows = (
-        [
-            f"{share:.0%}",
-            *(percent(links(unlinked() * (moves > share), method, 250, 300)) for method in methods),
-        ]
-        for share in (0.3, 0.6, 0.8)
-    )
+
+    def row(share: float) -> list[str]:
+        stale = unlinked() * (moves > share)
+        led = with_lead(with_lead(stale, *PLANTED[0], 0.6), *PLANTED[1], 0.6) * (moves > share)
+        rates = (
+            f"{percent(links(stale, method, 250, 300))} ({percent(links(led, method, 250, 200)[PLANTED])})"
+            for method in methods
+        )
+        return [f"{share:.0%}", *rates]
+
     header = ["days without a move", *(method.title for method in methods)]
-    print_table("False links on stale prices, window 250, %", header, rows)
+    title = "Stale prices, window 250: false links (and a lead of 0.6 found), %"
+    print_table(title, header, map(row, (0.3, 0.6, 0.8)))
+
+
+def short_windows() -> None:
+    returns = unlinked().iloc[:60_000, :2]
+    returns = returns.assign(S1=returns["S0"].shift(fill_value=0) + 0.1 * returns["S1"])
+    rows = (
+        [lag, *(f"{window} ({percent(links(returns, method, window)[PLANTED[0]])})" for window in windows)]
+        for lag in (1, 3, 5, 8, 15)
+        for method in [cd.Granger(lag=lag)]
+        for windows in [(method.shortest_window(2), method.ample_window(2))]
+    )
+    print_table(
+        "Robust Granger: windows (and a near-perfect lead found, %)", ["lag", "shortest", "offered"], rows
+    )
 
 
 def whole_samples() -> None:
@@ -170,6 +188,7 @@ def main() -> None:
         price_levels,
         persistence,
         stale_prices,
+        short_windows,
         whole_samples,
         pattern_causality,
     ):
