@@ -154,7 +154,7 @@ def test_a_slow_chance_check_waits_to_be_asked_for(run, monkeypatch):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("analyze", "one of the examples: markets"),
+        ("analyze", "one of the examples: energy"),
         ("analyze market", 'no file or example "market"'),
         ("analyze markets panel.csv", "cannot be mixed"),
         ("analyze gone.csv", "gone.csv: No such file"),

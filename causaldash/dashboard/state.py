@@ -16,7 +16,7 @@ from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
 from causaldash.views.graph.selection import Selection, grouping_of
 
 Tab = Literal["network", "links", "spillover", "chance", "sensitivity", "compare", "tables", "data"]
-OPENING_EXAMPLE = "markets"
+OPENING_EXAMPLE = "energy"
 _LONGEST_LINK = 200_000
 
 

@@ -4,9 +4,12 @@ import re
 from pathlib import PurePath
 from typing import Any
 
+import pandas as pd
+
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import listed
 from causaldash.prices.reading import ReadOptions, clean_csv, unpack
+from causaldash.prices.stamps import closes_line
 from causaldash.prices.symbols import READY_LISTS, fetch_prices
 from causaldash.server.access import visitor
 from causaldash.storage.uploads import Files, Upload, UploadStore
@@ -24,13 +27,18 @@ def fetch(form: dict[str, Any]) -> tuple[str, bytes]:
     """A ready list, or typed symbols, as a clean file."""
     if form.get("list"):
         ready = READY_LISTS[form["list"]]
-        prices = fetch_prices(*ready.symbols, service=ready.service).rename(columns=ready.symbols)
-        return f"{form['list']}.csv", clean_csv(prices).encode()
+        prices = fetch_prices(*ready.symbols, service=ready.service)
+        return f"{form['list']}.csv", _with_closes(prices, ready.symbols)
     symbols = [symbol for symbol in re.split(r"[\s,;]+", form["symbols"]) if symbol]
     if not symbols:
         raise InputError("There is nothing to fetch. Type one or more symbols, such as DCOILWTICO.")
     prices = fetch_prices(*symbols, service=form["service"])
-    return f"{' '.join(prices.columns[:4])}.csv", clean_csv(prices).encode()
+    return f"{' '.join(prices.columns[:4])}.csv", _with_closes(prices, {})
+
+
+def _with_closes(prices: pd.DataFrame, names: dict[str, str]) -> bytes:
+    closes = {names.get(symbol, symbol): close for symbol, close in prices.attrs.get("closes", {}).items()}
+    return (clean_csv(prices.rename(columns=names)) + closes_line(closes)).encode()
 
 
 def change_reading(key: str, changes_by_file: dict[str, dict[str, Any] | None]) -> None:

@@ -26,18 +26,16 @@ def close_of_stamps(written: NDArray[np.datetime64], offsets: NDArray[np.timedel
     instants = pd.DatetimeIndex((written - offsets)[-2_000:]).round("min").tz_localize("UTC")
     days = pd.DatetimeIndex(written[-2_000:]).normalize()
 
-    def usual_time(zone: str) -> pd.Timedelta | None:
-        shares = (instants.tz_convert(zone).tz_localize(None) - days).value_counts(normalize=True)
-        return pd.Timedelta(shares.index[0]) if shares.iloc[0] >= _USUAL_SHARE else None
-
-    own_clock = (instants.tz_localize(None) + offsets[-2_000:] - days).min()
-    if own_clock < _NOON or usual_time("America/New_York") == _NEW_YORK_OPEN:
+    times, shares = {}, {}
+    for zone in _ZONES:
+        counted = (instants.tz_convert(zone).tz_localize(None) - days).value_counts(normalize=True)
+        if counted.iloc[0] >= _USUAL_SHARE and pd.Timedelta(0) <= counted.index[0] <= pd.Timedelta(days=1):
+            times[zone], shares[zone] = counted.index[0], counted.iloc[0]
+    own_clock = (instants.tz_localize(None) + offsets[-2_000:] - days).median()
+    if not times or own_clock < _NOON or times.get("America/New_York") == _NEW_YORK_OPEN:
         return None
-    times = {zone: time for zone in _ZONES if (time := usual_time(zone)) is not None}
-    times = {zone: time for zone, time in times.items() if pd.Timedelta(0) <= time <= pd.Timedelta(days=1)}
-    if not times:
-        return None
-    zone = min(times, key=lambda zone: abs(times[zone] - own_clock))
+    # The zone whose summer time fits best, and then the one nearest to the file's clock.
+    zone = min(times, key=lambda zone: (-shares[zone], abs(times[zone] - own_clock)))
     hours, minutes = divmod(int(times[zone].total_seconds()) // 60, 60)
     return f"{hours:02}:{minutes:02} {zone}"
 

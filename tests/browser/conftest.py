@@ -6,6 +6,8 @@ from tests.support.browser import Dashboard
 from tests.support.servers import DASHBOARD, serving
 
 VIEWPORT = {"width": 1440, "height": 900}
+# A small example with frequent links: its closing times are unknown, and its links are not steady.
+MARKETS_LINK = "?v=1&source.example=markets&window=60"
 
 
 @pytest.fixture(scope="session")
@@ -46,7 +48,7 @@ def used_page(browser):
 
 @pytest.fixture
 def app(used_page, dashboard_server, monkeypatch):
-    """The dashboard, newly opened. To add a script, fake the clock or close it, use ``new_visitor``."""
+    """The dashboard on ``MARKETS_LINK``. To add a script, fake the clock or close it, use ``new_visitor``."""
     page, listen = used_page, used_page.on
 
     def listen_for_this_test(event, listener):
@@ -57,7 +59,7 @@ def app(used_page, dashboard_server, monkeypatch):
     try:
         with ExitStack() as listeners:
             tab = Dashboard(page, dashboard_server.url)
-            yield tab.open()
+            yield tab.open(MARKETS_LINK)
     finally:
         forget_the_visit(page, dashboard_server.url)
     assert tab.errors == []

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 import causaldash as cd
 from causaldash.views.figures.style import GREY, group_colour
 
-RESULT = cd.analyze(cd.example("markets"), window=60)
+RESULT = cd.analyze(cd.example("markets"), window=60, closes=None)
 NODES = RESULT.nodes
 
 

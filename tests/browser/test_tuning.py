@@ -4,6 +4,7 @@ import causaldash as cd
 from causaldash.views.graph.placement import MOST_NODES
 
 MARKETS = cd.example("markets")
+MARKETS.attrs.clear()  # As the fixture's link has it: closing times unknown.
 
 
 def shows(app, result):
@@ -14,11 +15,11 @@ def shows(app, result):
 
 
 def test_opening_the_page_shows_a_finished_example_on_one_screen(app):
-    shows(app, cd.analyze(MARKETS, window=60))
+    shows(app.open(), cd.analyze(cd.example("energy"), cd.Granger(steady=True), window=250))
     for part in ("#graph", "#timeline"):
         expect(app.page.locator(part)).to_be_in_viewport(ratio=1)
     app.checked()
-    assert "Gold helped predict Dollar index in 36%" in app.text("#findings")
+    assert "Propane" in app.text("#findings .good >> nth=0")
     assert " to " in app.text("#headline-nodes")
     expect(app.page.locator("#timeline")).to_contain_text("If constant")
 

@@ -2,6 +2,7 @@
 
 import zoneinfo
 from functools import cache
+from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
@@ -37,15 +38,12 @@ def render(page: Page) -> list[Component]:
         return name, menu(["preparation", "closes", name], close, choices, w=340, **label)
 
     mixed = TOGETHER in closes.values() and any(map(is_hour, closes.values()))
+    picked: dict[str, Any] = {"searchable": True, "size": "xs", "w": 190}
     fields = [
-        dmc.Select(name="series", label="Series", data=list(closes), placeholder="All", searchable=True),
-        dmc.TextInput(name="hour", label="Hour", placeholder="16:30", required=True),
-        dmc.Select(
-            name="zone", label="Zone", data=_zones(), value="UTC", searchable=True, allowDeselect=False
-        ),
+        dmc.Select(name="series", label="Series", data=list(closes), placeholder="All", **picked),
+        dmc.TextInput(name="hour", label="Hour", placeholder="16:30", required=True, size="xs", w=70),
+        dmc.Select(name="zone", label="Zone", data=_zones(), value="UTC", allowDeselect=False, **picked),
     ]
-    for field in fields:
-        field.size = "xs"
     return [
         html.P(
             "A market that closes later seems to lead by a day, as it holds news that the others can price "
@@ -59,7 +57,7 @@ def render(page: Page) -> list[Component]:
         ),
         *([message('An hour cannot be set against "together". Give every series an hour.')] if mixed else []),
         html.H3("Another time"),
-        form("set_close", box("inline", *fields), submit="Set"),
+        form("set_close", *fields, submit="Set"),
         box(
             "inline",
             button("Done", does("dialog"), "primary"),

@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 from causaldash.dashboard.controls import binding, chips, control, labelled, menu, slider
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.panels.header import dropdown, item
-from causaldash.dashboard.widgets import box, icon, sends
+from causaldash.dashboard.widgets import box, icon, remedy_button, sends
 from causaldash.methods import available_methods
 from causaldash.methods.base import SignificanceTest
 from causaldash.network.focus import Focus
@@ -19,6 +19,7 @@ from causaldash.network.thresholds import Thresholds
 from causaldash.pipeline.settings import Settings, Source
 from causaldash.presets import PRESETS
 from causaldash.prices.preparation import Preparation
+from causaldash.views.words.closes import SET_CLOSES
 from causaldash.views.words.terms import link_name
 
 _THRESHOLD_RANGES = {
@@ -179,7 +180,10 @@ PANELS = [
     ),
     Panel(
         "preparation-controls",
-        lambda page: _options(page, Preparation, "preparation", "transform", "sampling", "skip_non_positive"),
+        lambda page: [
+            *_options(page, Preparation, "preparation", "transform", "sampling", "skip_non_positive"),
+            remedy_button(SET_CLOSES),
+        ],
         _once,
     ),
     Panel("method-controls", _method, lambda page: page.settings.method.name),

@@ -8,7 +8,7 @@ _OFTEN_UNTESTABLE = 0.2
 
 
 def notices(result: Result) -> list[Notice]:
-    found = (result.prepared.shortened, _no_repeats(result), _untestable(result))
+    found = (result.prepared.by_period, result.prepared.shortened, _no_repeats(result), _untestable(result))
     return [notice for notice in found if notice]
 
 
