@@ -1,6 +1,10 @@
 from .core.errors import InputError as InputError
 from .evidence.chance import chance as chance
 from .evidence.leads import leads as leads
+from .evidence.pair import PairStudy as PairStudy
+from .evidence.pair import pair as pair
+from .evidence.pair import recursive_granger as recursive_granger
+from .evidence.pair import ties as ties
 from .methods.entropy import TransferEntropy as TransferEntropy
 from .methods.granger import Granger as Granger
 from .methods.measurement import measure as measure

@@ -7,7 +7,7 @@ from typing import Any
 
 _MOST_SPELLED_OUT = 3
 # ``analyze``, ``chance`` and ``spillover`` take the fields of these groups as keywords of their own.
-_GROUPS_OF_KEYWORDS = ("preparation", "chance", "spillover")
+_GROUPS_OF_KEYWORDS = ("preparation", "chance", "spillover", "recursive")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from causaldash.evidence.chance import chance
+from causaldash.evidence.pair import pair, recursive_granger
 from causaldash.methods import available_methods
 from causaldash.methods.embedding import suggest_embedding
 from causaldash.methods.granger import Granger
@@ -25,4 +26,5 @@ def warm_up() -> None:
         _ = result.clusters, result.structure.communities, place_nodes(result.network)
         chance(result, draws=19)
         spillover(returns, transform="none").completed()
+        _ = pair(result, "a", "b").sizes, recursive_granger(returns[:60], "a", "b", draws=19).summary
         suggest_embedding(example("rossler")["X"].iloc[:500])

@@ -21,6 +21,7 @@ from causaldash.network.thresholds import Thresholds
 from causaldash.network.transitions import Network, build_network
 from causaldash.pipeline.result import Result
 from causaldash.pipeline.settings import Settings
+from causaldash.prices.derived import Derived
 from causaldash.prices.preparation import Preparation, Prepared, prepare
 from causaldash.prices.transforms import Transform
 from causaldash.runtime.cache import Cache, in_family
@@ -46,6 +47,7 @@ class PreparationKeywords(TypedDict, total=False):
     sampling: Literal["as-is", "daily", "weekly", "monthly"]
     skip_dates: Sequence[str | datetime.date]
     skip_non_positive: bool
+    derived: Sequence[Derived | Mapping[str, Any]]
 
 
 def analyze(
@@ -79,6 +81,8 @@ def analyze(
         sampling: Every date ("as-is"), or one value for each day, week or month.
         skip_dates: Dates to leave out.
         skip_non_positive: Leave out the dates on which a price is zero or less.
+        derived: Series made from others, as in ``[{"name": "Crack", "weights": {"Diesel": 42, "WTI": -1}}]``.
+            ``"per": "Gold"`` divides by that series.
 
     Returns:
         The links in each window, and the network of their patterns.

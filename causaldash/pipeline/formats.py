@@ -39,6 +39,11 @@ def _to_format_2(document: Stored) -> None:
     for file in document["source"]["files"]:
         file["reading"] = {"former_names": True, **file.get("reading", {})}
     document.setdefault("spillover", {"lag": None, "horizon": 10, "window": None, "groups": None})
+    document["preparation"].setdefault("derived", [])
+    document.setdefault("recursive", {
+        "lag": 2, "extra_lags": 0, "window": None, "levels": False, "trend": False, "controls": True,
+        "robust": False, "hold": None, "draws": 199, "seed": 0,
+    })  # fmt: skip
 
 
 def _defaults_of_format_2(document: Stored) -> None:

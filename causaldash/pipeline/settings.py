@@ -12,6 +12,7 @@ from causaldash.methods import method_named
 from causaldash.methods.base import Method
 from causaldash.methods.granger import Granger
 from causaldash.models.leads.search import USUAL_DELAYS, LeadOptions
+from causaldash.models.recursive.options import RecursiveOptions
 from causaldash.models.spillover.options import SpilloverOptions
 from causaldash.network.focus import Focus
 from causaldash.network.thresholds import Thresholds
@@ -79,6 +80,9 @@ class Settings(Options):
     spillover: SpilloverOptions = Field(
         default=SpilloverOptions(),
         description="The ``lag``, ``horizon``, ``window`` and ``groups`` of spillover.",
+    )
+    recursive: RecursiveOptions = Field(
+        default=RecursiveOptions(), description="The options of ``recursive_granger``, for one pair in depth."
     )
     events: tuple[Event, ...] = Field(
         (),

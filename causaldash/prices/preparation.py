@@ -14,6 +14,7 @@ from causaldash.core.options import Options
 from causaldash.prices.clock import Clock, quotes_of
 from causaldash.prices.closes import TOGETHER, carried_closes, checked_closes, closes_by_series, is_hour
 from causaldash.prices.coverage import coverage_table, no_overlap, shortened_sample
+from causaldash.prices.derived import Derived, from_flags, with_derived
 from causaldash.prices.periods import join_periods
 from causaldash.prices.sampling import before_joining, check_one_clock, has_times, sample
 from causaldash.prices.tables import as_numbers, in_date_order, spell_date
@@ -70,8 +71,16 @@ class Preparation(Options):
         title="Leave out prices of zero or less",
         description="Such a price has no return, so its date is dropped.",
     )
+    derived: tuple[Derived, ...] = Field(
+        (),
+        max_length=100,
+        title="Derived series",
+        description='A weighted sum or ratio of series, as {"name": "Crack", "weights": {"Diesel": 42, '
+        '"WTI": -1}}; add "per": NAME to divide.',
+    )
 
     _checked_closes = field_validator("closes", mode="before")(checked_closes)
+    _from_flags = field_validator("derived", mode="before")(from_flags)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +112,7 @@ class Prepared:
 
 
 def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
+    prices = with_derived(prices, options.derived, options.closes)
     table = _chosen_series(in_date_order(prices), options)
     periods = join_periods(table)
     table = _in_range(periods.table if periods else table, options)
@@ -113,6 +123,11 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
             f'"{names[column]}" is infinite on {spell_date(table.index[row])}. Blank that value.'
         )
     chosen = [(options.transforms or {}).get(name, options.transform) for name in names]
+    spreads = {each.name for each in options.derived if each.is_spread}
+    chosen = [
+        "difference" if transform == "auto" and name in spreads else transform
+        for name, transform in zip(names, chosen, strict=True)
+    ]
     transforms = resolve_transforms(chosen, values)
     applied = transforms.copy()
     timed = has_times(table.index, ~np.isnan(values))
