@@ -5,6 +5,7 @@ import flask
 import pytest
 from dash import Dash, html
 
+from causaldash.runtime.locations import private_folder
 from causaldash.server.access import LARGEST_REQUEST, access_token, protect, url_prefix, visitor
 
 ELSEWHERE = {"REMOTE_ADDR": "192.0.2.7"}
@@ -137,3 +138,12 @@ def test_behind_a_prefix(monkeypatch, variable, arrives_at):
 def test_a_request_past_the_limit_is_refused_unread():
     too_long = {"CONTENT_LENGTH": str(LARGEST_REQUEST + 1)}
     assert client().post("/send", data=b"x", environ_overrides=too_long).status_code == 413
+
+
+@pytest.mark.parametrize("blank", ["", " \n", "\0" * 48])
+def test_a_blank_token_file_lets_no_one_in(blank):
+    (private_folder("secrets") / "token").write_text(blank)
+    browser = client(always_ask=True)
+    for query in ({}, {"token": ""}, {"token": blank}):
+        assert browser.get("/", query_string=query).status_code == 401
+    assert browser.get("/", query_string={"token": access_token()}).status_code == 303
