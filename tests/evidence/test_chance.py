@@ -36,11 +36,13 @@ def run_lengths(result):
 )
 def checked(request):
     """A result, its check, and each draw's whole result, from which the check is redone by hand."""
-    returns = with_lead(garch_returns(3, 700, 3), "S0", "S1", 0.5, slice(200, 400))
-    result = analyze(returns, **request.param)
+    returns = with_lead(garch_returns(3, 700, 3), "S0", "S1", 0.7, slice(200, 500))
+    # Under Granger the leads, not these reruns, would judge the links.
+    options = {"method": cd.TransferEntropy(), "window": 100, **request.param}
+    result = analyze(returns, **options)
     check = cd.chance(result, draws=DRAWS, seed=2)
     surrogates = [surrogate_result(result, check.options, draw).returns for draw in range(DRAWS)]
-    return result, check, [analyze(surrogate, **request.param) for surrogate in surrogates]
+    return result, check, [analyze(surrogate, **options) for surrogate in surrogates]
 
 
 @pytest.fixture(scope="module")

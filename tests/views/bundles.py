@@ -45,7 +45,7 @@ SHAPES = {
     "no dates": lambda: bundle_of(_two().reset_index(drop=True)),
     "times of day": lambda: bundle_of(_two().set_axis(pd.date_range("2024-01-01", periods=200, freq="min"))),
     "one window": lambda: bundle_of(_two(31)),
-    "one pattern": lambda: bundle_of(_two(), cd.Granger(significance=1e-12), checked=False),
+    "one pattern": lambda: bundle_of(_two(), cd.Granger(test="f", significance=1e-12), checked=False),
     "nothing testable": lambda: bundle_of(_two().assign(B=np.ones(200))),
     "pattern causality": lambda: bundle_of(_two(), cd.PatternCausality(), window=100),
     "no whole sample": lambda: bundle_of(_two(100), cd.Predictability(), window=80, checked=False),
