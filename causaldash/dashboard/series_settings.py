@@ -20,6 +20,7 @@ def with_known_series(settings: Settings) -> Settings:
         or None
         for option in ("transforms", "shifts")
     }
+    by_series["adjust_splits"] = tuple(name for name in preparation.adjust_splits if name in names)
     if isinstance(preparation.closes, dict):
         by_series["closes"] = {name: close for name, close in preparation.closes.items() if name in names}
     links = tuple(link for link in focus.links if set(link) <= set(chosen))
@@ -46,7 +47,7 @@ def with_renamed_series(settings: Settings, new_names: dict[str, str]) -> Settin
         return options.model_copy(update={name: renamed(getattr(options, name)) for name in names})
 
     by_series = ["closes"] if isinstance(settings.preparation.closes, dict) else []
-    preparation = group(settings.preparation, "series", "transforms", "shifts", *by_series)
+    preparation = group(settings.preparation, "series", "transforms", "shifts", "adjust_splits", *by_series)
     groups = {name: renamed(members) for name, members in (settings.spillover.groups or {}).items()}
     spillover = settings.spillover.model_copy(update={"groups": groups or None})
     return settings.model_copy(

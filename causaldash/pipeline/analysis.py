@@ -47,6 +47,9 @@ class PreparationKeywords(TypedDict, total=False):
     sampling: Literal["as-is", "daily", "weekly", "monthly"]
     skip_dates: Sequence[str | datetime.date]
     skip_non_positive: bool
+    keep_overnight: bool
+    keep_wild: bool
+    adjust_splits: Sequence[str]
     derived: Sequence[Derived | Mapping[str, Any]]
 
 
@@ -67,7 +70,7 @@ def analyze(
         prices: Dates × series, with NaN for missing values.
         method: How links are judged. By default ``Granger()``.
         window: Values in each test. By default the method's own.
-        transform: What is tested. "auto" takes log returns, unless the values are returns already.
+        transform: What is tested. "auto" takes log returns, unless the values are returns or rates.
         thresholds: What counts as a noise cluster, a regime and a pathway.
         step: Values from one window to the next.
         focus: The links that make up a pattern. By default all.
@@ -81,6 +84,9 @@ def analyze(
         sampling: Every date ("as-is"), or one value for each day, week or month.
         skip_dates: Dates to leave out.
         skip_non_positive: Leave out the dates on which a price is zero or less.
+        keep_overnight: Test the returns from one day's last intraday bar to the next day's first too.
+        keep_wild: Count a move of 15 times the usual size in full, and not as one of the usual size.
+        adjust_splits: Series whose prices are rescaled before each jump by a round factor.
         derived: Series made from others, as in ``[{"name": "Crack", "weights": {"Diesel": 42, "WTI": -1}}]``.
             ``"per": "Gold"`` divides by that series.
 

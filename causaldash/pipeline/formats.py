@@ -36,6 +36,9 @@ def _to_format_2(document: Stored) -> None:
     if document["method"]["name"] in ("entropy", "granger", "predictability"):
         document["method"].setdefault("steady", False)
     document["preparation"].setdefault("closes", None)
+    document["preparation"] = {"keep_overnight": True, "keep_wild": True, "adjust_splits": []} | document[
+        "preparation"
+    ]
     for file in document["source"]["files"]:
         file["reading"] = {"former_names": True, **file.get("reading", {})}
     document.setdefault("spillover", {"lag": None, "horizon": 10, "window": None, "groups": None})
@@ -47,7 +50,7 @@ def _to_format_2(document: Stored) -> None:
 
 
 def _defaults_of_format_2(document: Stored) -> None:
-    document["preparation"]["closes"] = {}
+    document["preparation"] |= {"closes": {}, "keep_overnight": False, "keep_wild": False}
 
 
 STEPS: list[Step] = [Step(_to_format_2, _defaults_of_format_2)]

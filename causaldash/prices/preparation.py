@@ -15,6 +15,7 @@ from causaldash.prices.clock import Clock, quotes_of
 from causaldash.prices.closes import TOGETHER, carried_closes, checked_closes, closes_by_series, is_hour
 from causaldash.prices.coverage import coverage_table, no_overlap, shortened_sample
 from causaldash.prices.derived import Derived, from_flags, with_derived
+from causaldash.prices.jumps import Jump, adjusted, find_jumps, overnight, tamed
 from causaldash.prices.periods import join_periods
 from causaldash.prices.sampling import before_joining, check_one_clock, has_times, sample
 from causaldash.prices.tables import as_numbers, in_date_order, spell_date
@@ -26,8 +27,8 @@ from causaldash.prices.transforms import (
     Transform,
     apply_transform,
     change_between,
-    looks_like_returns,
     resolve_transforms,
+    return_origin,
 )
 
 
@@ -78,6 +79,21 @@ class Preparation(Options):
         description='A weighted sum or ratio of series, as {"name": "Crack", "weights": {"Diesel": 42, '
         '"WTI": -1}}; add "per": NAME to divide.',
     )
+    keep_overnight: bool = Field(
+        False,
+        title="Keep overnight returns",
+        description="Test the return from one day's last intraday bar to the next day's first too.",
+    )
+    keep_wild: bool = Field(
+        False,
+        title="Count wild moves in full",
+        description="Otherwise a move of 15 times the usual size counts as one of the usual size.",
+    )
+    adjust_splits: tuple[str, ...] = Field(
+        (),
+        title="Adjust for splits",
+        description="Series whose prices are rescaled before each jump by a round factor, such as 4 or 100.",
+    )
 
     _checked_closes = field_validator("closes", mode="before")(checked_closes)
     _from_flags = field_validator("derived", mode="before")(from_flags)
@@ -99,6 +115,12 @@ class Prepared:
     """When each price was struck. If rows of ``returns`` are dropped, ``Clock.on_rows`` must follow."""
     by_period: Notice | None
     """Says so, if the series were joined by week, month, quarter or year."""
+    jumps: tuple[Jump, ...]
+    """The wild moves in the prices. ``returns`` has usual ones for them, unless ``keep_wild`` is set."""
+    adjusted: tuple[Jump, ...]
+    """The jumps that ``adjust_splits`` took out of the prices."""
+    nights: int
+    """How many returns span a closed market. They are left out, unless ``keep_overnight`` is set."""
 
     @property
     def coverage(self) -> pd.DataFrame:
@@ -130,14 +152,19 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
     ]
     transforms = resolve_transforms(chosen, values)
     applied = transforms.copy()
+    splits = {name: find_jumps(table[name], "log-return") for name in options.adjust_splits if name in names}
+    for name, found in splits.items():
+        table[name] = adjusted(table[name], found)
     timed = has_times(table.index, ~np.isnan(values))
     stamped = {name: TOGETHER if is_timed else None for name, is_timed in zip(names, timed, strict=True)}
     closes = closes_by_series(stamped, carried_closes(prices), options.closes)
     if options.sampling != "as-is" or periods:
         # A period's return is the change in the running total, which keeps the days that the join drops.
         for place, name in enumerate(names):
-            if transforms[place] in ON_RUNNING_TOTAL and looks_like_returns(values[:, place]):
-                table[name], applied[place] = table[name].cumsum(), ON_RUNNING_TOTAL[transforms[place]]
+            origin = return_origin(values[:, place]) if transforms[place] in ON_RUNNING_TOTAL else None
+            if origin is not None:
+                table[name] = (table[name] - origin).cumsum()
+                applied[place] = ON_RUNNING_TOTAL[transforms[place]]
         if any(map(is_hour, closes.values())) or not timed.all():
             table = sample(table, "daily")
     # Joining, shifting and sampling move row numbers about, so that each value keeps the time of its row.
@@ -165,19 +192,56 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
         rows = sample(rows, options.sampling)
     joined = pd.DataFrame(_values_at(quoted, rows), rows.index, names, copy=False)
 
-    returns = joined
-    if any(kind not in KEEPS_FIRST_DATE for kind in applied):
-        columns = map(apply_transform, joined.to_numpy().T, applied)
-        returns = pd.DataFrame(np.array(list(columns)).T, joined.index[1:], names, copy=False)
-    elif any(kind != "none" for kind in applied):
-        columns = map(change_between, joined.to_numpy().T, joined.to_numpy().T, applied)
-        returns = pd.DataFrame(np.array(list(columns)).T, joined.index, names, copy=False)
-    dropped = [spell_date(table.index[row]) for row in np.unique(np.nonzero(non_positive)[0]).tolist()]
-    clock = _clock(quoted, rows, returns, applied, closes, options.shifts or {})
-    by_name = dict(zip(names, transforms, strict=True))
+    tested, jumps = _with_wild_moves_tamed(quoted, chosen, applied, options.keep_wild)
+    levels = joined if tested is quoted else pd.DataFrame(_values_at(tested, rows), rows.index, names)
+    returns = _transformed(levels, applied)
+    clock = _clock(tested, rows, returns, applied, closes, options.shifts or {})
+    # Values that are tested as they are do not span the night.
+    nights = overnight(joined.index) if len(returns) < len(joined) else np.zeros(len(returns), bool)
+    if nights.any() and not options.keep_overnight:
+        returns, clock = returns[~nights], clock.on_rows(~nights)
     return Prepared(
-        joined, returns, by_name, table.index, present, dropped, clock, periods and Notice(periods.note)
+        prices=joined,
+        returns=returns,
+        transforms=dict(zip(names, transforms, strict=True)),
+        dates=table.index,
+        present=present,
+        non_positive=[spell_date(date) for date in table.index[np.flatnonzero(non_positive.any(axis=1))]],
+        clock=clock,
+        by_period=periods and Notice(periods.note),
+        jumps=tuple(jump for jump in jumps if rows.index[0] < jump.date <= rows.index[-1])
+        if len(rows)
+        else (),
+        adjusted=tuple(jump for found in splits.values() for jump in found if jump.ratio),
+        nights=int(nights.sum()),
     )
+
+
+def _with_wild_moves_tamed(
+    quoted: pd.DataFrame, chosen: list[Transform], applied: list[Transform], keep: bool
+) -> tuple[pd.DataFrame, list[Jump]]:
+    """The values to test, and their jumps. Levels are tamed, so that every use of them agrees."""
+    found = {
+        name: (jumps, transform)
+        for (name, column), asked, transform in zip(quoted.items(), chosen, applied, strict=True)
+        if asked not in KEEPS_FIRST_DATE and (jumps := find_jumps(column, transform))
+    }
+    if found and not keep:
+        quoted = quoted.copy()
+        for name, (jumps, transform) in found.items():
+            quoted[name] = tamed(quoted[name], jumps, transform)
+    return quoted, [jump for jumps, _ in found.values() for jump in jumps]
+
+
+def _transformed(levels: pd.DataFrame, transforms: list[Transform]) -> pd.DataFrame:
+    values = levels.to_numpy().T
+    if all(kind == "none" for kind in transforms):
+        return levels
+    if all(kind in KEEPS_FIRST_DATE for kind in transforms):
+        columns, dates = list(map(change_between, values, values, transforms)), levels.index
+    else:
+        columns, dates = list(map(apply_transform, values, transforms)), levels.index[1:]
+    return pd.DataFrame(np.array(columns).T, dates, levels.columns, copy=False)
 
 
 def _values_at(quoted: pd.DataFrame, rows: pd.DataFrame) -> Floats:

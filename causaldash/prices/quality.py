@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from causaldash.core.arrays import Floats
-from causaldash.core.phrases import listed
+from causaldash.core.arrays import Flags, Floats
+from causaldash.core.phrases import counted, listed
+from causaldash.prices.jumps import describe_jump, find_jumps
 from causaldash.prices.tables import as_numbers, spell_date
 from causaldash.prices.transforms import looks_like_returns
 
@@ -21,6 +22,8 @@ _PEG_BAND = 0.01
 _PEG_DAYS = 365
 _DUPLICATE_CORRELATION = 0.999
 _PAIR_CELLS = 2_000_000
+_COPY_DELAYS = range(1, 6)
+_COPY_ROWS = 250
 
 # A spike is this many times the usual move of the days around it, and as good as undone the next day.
 _SPIKE_SIZE = 8.0
@@ -30,27 +33,29 @@ _SPIKE_REACH = 15
 
 @dataclass(frozen=True)
 class Observation:
-    """``dates`` are the days of the spikes, or the first and last day of the longest stale stretch."""
+    """``dates`` are the days of spikes or jumps, or the first and last day of the longest stale stretch."""
 
-    kind: Literal["spike", "stale", "pegged", "duplicate"]
+    kind: Literal["spike", "jump", "stale", "pegged", "duplicate", "copy"]
     series: tuple[str, ...]
     dates: tuple[Any, ...]
     message: str
 
 
 def inspect_prices(prices: pd.DataFrame) -> list[Observation]:
-    """Likely typos, stale stretches, pegs and duplicates: the worst few of each kind come singly."""
+    """Likely typos, splits, stale stretches, pegs and copies: the worst few of each kind come singly."""
     values = as_numbers(prices)
     table = pd.DataFrame(np.where(np.isfinite(values), values, np.nan), prices.index, prices.columns.map(str))
     table = table[~table.index.duplicated()].sort_index()
     columns = [column for _, gappy in table.items() if len(column := gappy.dropna()) >= _FEWEST_VALUES]
     pegged = [found for column in columns if (found := _peg(column))]
     moving = [column for column in columns if not any(column.name in peg.series for peg in pegged)]
+    spikes = _worst_first([_spikes(column, table) for column in moving])
     groups = {
-        "have spikes that look like typos": _worst_first([_spikes(column, table) for column in moving]),
+        "have spikes that look like typos": spikes,
+        "jump by a round factor": [found for column in moving if (found := _splits(column, spikes))],
         "have stale stretches": _worst_first([_stale_stretches(column) for column in moving]),
         "hardly move": pegged,
-        "repeat others": _duplicates(table[[column.name for column in moving]]),
+        **_repeats(table[[column.name for column in moving]]),
     }
     return [found for rest, group in groups.items() for found in _shortened(group, rest)]
 
@@ -91,6 +96,20 @@ def _peg(column: pd.Series) -> Observation | None:
         "Its moves say little about a market."
     )
     return Observation("pegged", (name,), (), message)
+
+
+def _splits(column: pd.Series, spikes: list[Observation]) -> Observation | None:
+    jumps = [] if looks_like_returns(column.to_numpy()) else find_jumps(column, "log-return")
+    typos = column.index.isin(
+        [date for found in spikes if column.name in found.series for date in found.dates]
+    )
+    explained = set(column.index[typos | np.roll(typos, 1)]) if typos.any() else set()
+    jumps = [jump for jump in jumps if jump.ratio and jump.date not in explained]
+    if not jumps:
+        return None
+    more = f" It jumps again on {listed(spell_date(jump.date) for jump in jumps[1:])}." if jumps[1:] else ""
+    dates = tuple(jump.date for jump in jumps)
+    return Observation("jump", (str(column.name),), dates, f"{describe_jump(jumps[0])}.{more}")
 
 
 def _stale_stretches(column: pd.Series) -> tuple[float, Observation] | None:
@@ -181,27 +200,54 @@ def _against_companion(column: pd.Series, day: int, table: pd.DataFrame, returns
     return spreads[spike, best].min() / max(usual[best], alone * 2 / 3)
 
 
-def _duplicates(table: pd.DataFrame) -> list[Observation]:
-    """Groups of series whose moves are the same, or mirror each other, on the dates that they share."""
+def _repeats(table: pd.DataFrame) -> dict[str, list[Observation]]:
     if table.shape[1] < 2:
-        return []
+        return {}
     moves = np.full(table.shape, np.nan, order="F")
     for at, values in enumerate(table.to_numpy().T):
         rows = np.flatnonzero(~np.isnan(values))
         moves[rows[1:], at] = _moves(values[rows])
-    moves = moves[:: max(1, moves.size // _PAIR_CELLS)]
-    present = (~np.isnan(moves)).astype(float)
-    moves = np.nan_to_num(moves)
-    squares = (moves**2).T @ present
+    return {
+        "repeat others": _duplicates(table.columns, moves[:: max(1, moves.size // _PAIR_CELLS)]),
+        "are late copies, or their originals": _late_copies(table.columns, moves),
+    }
+
+
+def _alike(first: Floats, second: Floats) -> Flags:
+    """(series, series): whose moves are the same, or mirror each other, in the rows that both have."""
+    has_first, has_second = ((~np.isnan(moves)).astype(float) for moves in (first, second))
+    first, second = np.nan_to_num(first), np.nan_to_num(second)
+    shared, first_sums, second_sums = has_first.T @ has_second, first.T @ has_second, has_first.T @ second
     with np.errstate(invalid="ignore", divide="ignore"):
-        shared, sums = present.T @ present, moves.T @ present
-        spread = squares - sums**2 / shared
-        correlation = (moves.T @ moves - sums * sums.T / shared) / np.sqrt(spread * spread.T)
-    alike = (np.abs(correlation) > _DUPLICATE_CORRELATION) & (shared >= _FEWEST_VALUES - 1)
+        spreads = ((first**2).T @ has_second - first_sums**2 / shared) * (
+            has_first.T @ second**2 - second_sums**2 / shared
+        )
+        correlation = (first.T @ second - first_sums * second_sums / shared) / np.sqrt(spreads)
+    return (np.abs(correlation) > _DUPLICATE_CORRELATION) & (shared >= _FEWEST_VALUES - 1)
+
+
+def _late_copies(names: pd.Index, moves: Floats) -> list[Observation]:
+    found = []
+    for delay in _COPY_DELAYS:
+        # A copy's first values are filled in somehow, so they are not compared.
+        rows = np.arange(2 * delay + 1, len(moves))[:: len(moves) // _COPY_ROWS + 1]
+        alike = _alike(moves[rows - delay], moves[rows])
+        for original, copy in np.argwhere(alike & ~alike.diagonal()):
+            message = (
+                f"{names[copy]} repeats {names[original]} {counted(delay, 'date')} later. It is a copy, not "
+                "a follower: leave it out, or mend its dates."
+            )
+            found.append(Observation("copy", (names[original], names[copy]), (), message))
+    return found
+
+
+def _duplicates(columns: pd.Index, moves: Floats) -> list[Observation]:
+    """Groups of series that move as one."""
+    alike = _alike(moves, moves)
     found, seen = [], np.zeros(len(alike), bool)
     for row in alike:
         if (row & ~seen).sum() > 1:
-            names = tuple(table.columns[row & ~seen])
+            names = tuple(columns[row & ~seen])
             seen |= row
             message = (
                 f"{', '.join(names[:-1][:10])} and {names[-1]} move as one: they are the same series, "

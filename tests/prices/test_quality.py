@@ -35,7 +35,7 @@ def test_a_typo_is_found_with_its_date(prices, factor):
 
 def test_a_jump_that_lasts_is_no_typo(prices):
     prices.iloc[700:, 1] *= 2
-    assert found(prices) == []
+    assert found(prices) == [("jump", ("S1",), (prices.index[700],))]
 
 
 def test_a_spike_that_a_companion_shares_is_news():

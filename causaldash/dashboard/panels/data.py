@@ -22,6 +22,7 @@ from causaldash.prices.transforms import TRANSFORM_LABELS
 from causaldash.views.figures.data import MOST_SERIES, correlation_figure, lead_lag_figure, series_figure
 from causaldash.views.words.closes import spell_close
 from causaldash.views.words.terms import spell_number, spell_p
+from causaldash.views.words.values import standing_choices, value_notices
 
 _MOST_ROWS = 60
 _STATIONARITY = {"steady": "Steady", "may wander": "May wander", "cannot be tested": "Cannot be tested"}
@@ -84,6 +85,9 @@ def _remedies(page: Page, observation: Observation) -> list[Remedy]:
         skipped = {"preparation": {"skip_dates": sorted({*values["skip_dates"], *dates})}}
         label = f"Leave out {spell_date(observation.dates[0]) if len(dates) == 1 else 'those dates'}"
         return [Remedy(label, skipped)] if set(dates) - set(values["skip_dates"]) else []
+    if observation.kind == "jump":
+        series = list(dict.fromkeys([*values["adjust_splits"], *observation.series]))
+        return [Remedy("Adjust the earlier prices", {"preparation": {"adjust_splits": series}})]
     others = [name for name in values["series"] if name != observation.series[-1]]
     return (
         [Remedy(f"Leave out {observation.series[-1]}", {"preparation": {"series": others}})]
@@ -145,6 +149,9 @@ def _coverage(page: Page, prepared: Prepared) -> Component:
         "As tested",
     ]
     skipped = [Remedy("Put them back", {"preparation": {"skip_dates": [], "skip_non_positive": False}})]
+    done = standing_choices(prepared, options)
+    if page.settings.source.example:  # For other data, these stand at the top of the page.
+        done += value_notices(prepared, options)
     left_out = [spell_date(pd.Timestamp(date)) for date in options.skip_dates] + prepared.non_positive
     more = (
         f" The first {_MOST_ROWS} series are listed; choose fewer to set the others."
@@ -159,6 +166,7 @@ def _coverage(page: Page, prepared: Prepared) -> Component:
         f"figures are the augmented Dickey-Fuller test.{more}",
         table(header, [row(str(name), facts) for name, facts in coverage.iterrows()], "words"),
         message(f"Left out: {listed(left_out, 12)}.", skipped) if left_out else None,
+        *(message(notice.message, notice.remedies) for notice in done),
         awaiting(stationarity) if isinstance(stationarity, Pending) and not stationarity.running else None,
         wide=True,
     )

@@ -2,6 +2,7 @@
 
 from causaldash.core.errors import Notice, Remedy
 from causaldash.pipeline.result import Result
+from causaldash.views.words.values import value_notices
 
 _RARELY_REPEATING = 0.2
 _OFTEN_UNTESTABLE = 0.2
@@ -9,7 +10,11 @@ _OFTEN_UNTESTABLE = 0.2
 
 def notices(result: Result) -> list[Notice]:
     found = (result.prepared.by_period, result.prepared.shortened, _no_repeats(result), _untestable(result))
-    return [notice for notice in found if notice]
+    # An example's jumps are history, which the Data view tells.
+    values = (
+        [] if result.settings.source.example else value_notices(result.prepared, result.settings.preparation)
+    )
+    return [*values, *(notice for notice in found if notice)]
 
 
 def _no_repeats(result: Result) -> Notice | None:
@@ -35,10 +40,16 @@ def _untestable(result: Result) -> Notice | None:
     shares = result.links["untestable"]
     if shares.max() < _OFTEN_UNTESTABLE:
         return None
-    worst = (shares.groupby(level="source").mean() + shares.groupby(level="target").mean()).idxmax()
+    blame = shares.groupby(level="source").mean() + shares.groupby(level="target").mean()
+    # Both ends of a link share its blame, so of equals take the one that moves least, and then the later.
+    still = (result.returns.diff() == 0).mean()
+    worst = max(reversed(result.returns.columns), key=lambda name: (round(blame[name], 6), still[name]))
+    cause = (
+        "stands still" if still[worst] >= _OFTEN_UNTESTABLE / 2 else "stands still or copies another series"
+    )
     others = [name for name in result.returns.columns if name != worst]
     return Notice(
-        f"Links of {worst} cannot be tested in up to {shares.max():.0%} of windows, because it stands "
-        'still or copies another series there. That is not the same as "no link".',
+        f"Links of {worst} cannot be tested in up to {shares.max():.0%} of windows, because it "
+        f'{cause} there. That is not the same as "no link".',
         (Remedy(f"Leave out {worst}", {"preparation": {"series": others}}),) if len(others) > 1 else (),
     )
