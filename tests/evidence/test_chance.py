@@ -36,7 +36,7 @@ def run_lengths(result):
 )
 def checked(request):
     """A result, its check, and each draw's whole result, from which the check is redone by hand."""
-    returns = with_lead(garch_returns(3, 700, 3), "S0", "S1", 0.7, slice(200, 500))
+    returns = with_lead(garch_returns(3, 900, 3), "S0", "S1", 0.7, slice(200, 500))
     # Under Granger the leads, not these reruns, would judge the links.
     options = {"method": cd.TransferEntropy(), "window": 100, **request.param}
     result = analyze(returns, **options)
