@@ -104,28 +104,33 @@ def _report(title: str, cases: list[Case], columns: list[str]) -> pd.DataFrame:
     return pd.DataFrame(rates)
 
 
-def main() -> None:
-    granger, steady, pattern = cd.Granger(), cd.Granger(steady=True), cd.PatternCausality()
-    entropy, predictability = cd.TransferEntropy(), cd.Predictability()
-    two, planted_in_two = partial(correlated, series=2), partial(planted, series=2)
-    sparse = partial(Case, method=predictability, window=60, step=30)
+GRANGER, STEADY, PATTERN = cd.Granger(), cd.Granger(steady=True), cd.PatternCausality()
+ENTROPY = cd.TransferEntropy()
+# Predictability is slow, so it gets short windows far apart.
+sparse = partial(Case, method=cd.Predictability(), window=60, step=30)
 
+
+def without_a_lead() -> None:
+    two = partial(correlated, series=2)
     nothing = [
-        Case("correlated", correlated, steady, 60),
-        Case("correlated", correlated, entropy, 250, panels=200),
-        Case("stale prices", stale, entropy, 250),
-        Case("unrelated", unrelated, entropy, 250, "shuffle", panels=200),
+        Case("correlated", correlated, STEADY, 60),
+        Case("correlated", correlated, ENTROPY, 250),
+        Case("stale prices", stale, ENTROPY, 250),
+        Case("unrelated", unrelated, ENTROPY, 250, "shuffle"),
         sparse("correlated", two),
-        Case("correlated", two, pattern, 300),
-        Case("unrelated", unrelated, pattern, 300, "shuffle"),
+        Case("correlated", two, PATTERN, 300),
+        Case("unrelated", unrelated, PATTERN, 300, "shuffle"),
     ]
     _report("No lead", nothing, ["any link", "green figure"])
+
+
+def with_constant_links() -> None:
     unchanging = [
-        Case("two of 0.3", partial(constant, strength=0.3), granger, 60, panels=200),
-        Case("two of 0.8", partial(constant, strength=0.8), granger, 30, panels=200),
-        Case("two of 0.3", partial(constant, strength=0.3), steady, 60, panels=200),
-        Case("two of 0.4", partial(constant, strength=0.4), entropy, 250, panels=200),
-        Case("one of 0.9, 750 days", permanent, entropy, 250, panels=200),
+        Case("two of 0.3", partial(constant, strength=0.3), GRANGER, 60),
+        Case("two of 0.8", partial(constant, strength=0.8), GRANGER, 30),
+        Case("two of 0.3", partial(constant, strength=0.3), STEADY, 60),
+        Case("two of 0.4", partial(constant, strength=0.4), ENTROPY, 250),
+        Case("one of 0.9, 750 days", permanent, ENTROPY, 250),
         sparse("one of 0.5", partial(constant, strength=0.5, series=2)),
     ]
     alone = _report("Constant links", unchanging, ["S0 → S1", "dated", "green figure"]).mean()
@@ -134,15 +139,25 @@ def main() -> None:
         ["figure", "mean of the rows above"],
         ([name, f"{100 * alone[name]:.1f}"] for name in (*FIGURES, "motifs")),
     )
+
+
+def power() -> None:
+    planted_in_two = partial(planted, series=2)
     links = [
-        Case("0.6 for 300 days", planted, steady, 60, panels=50),
-        Case("two of 0.6 in turn", taking_turns, steady, 60, panels=50),
-        Case("0.6 for 300 days", planted, entropy, 250, panels=50),
-        Case("by size, throughout", planted_size, entropy, 250, panels=50),
-        sparse("0.6 for 300 days", planted_in_two, panels=50),
-        Case("0.6 for 300 days", planted_in_two, pattern, 300, panels=50),
+        Case("0.6 for 300 days", planted, STEADY, 60, panels=40),
+        Case("two of 0.6 in turn", taking_turns, STEADY, 60, panels=40),
+        Case("0.6 for 300 days", planted, ENTROPY, 250, panels=40),
+        Case("by size, throughout", planted_size, ENTROPY, 250, panels=40),
+        sparse("0.6 for 300 days", planted_in_two, panels=40),
+        Case("0.6 for 300 days", planted_in_two, PATTERN, 300, panels=40),
     ]
     _report("Power", links, ["S0 → S1", "dated", "green figure"])
+
+
+def main() -> None:
+    without_a_lead()
+    with_constant_links()
+    power()
 
 
 if __name__ == "__main__":
