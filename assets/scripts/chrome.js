@@ -61,10 +61,10 @@
     if (!opened && app.session.dialog) app.actions.dialog(null);
   };
 
-  app.parts.story = ({ heading, body, pattern, earlier }) => {
+  app.parts.story = ({ heading, body, pattern, earlier, node }) => {
     app.show("story-heading", { children: heading });
     app.show("story", { children: body });
-    app.diagram.show(pattern, earlier);
+    app.diagram.show(pattern, node, earlier);
   };
 
   const litRows = document.head.appendChild(document.createElement("style"));

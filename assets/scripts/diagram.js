@@ -13,9 +13,14 @@
 
   const widthOf = (symbol) => (symbol.kind === "link" ? 2.2 : 0.8 + 0.7 * symbol.level);
 
+  const evidenceFor = (node, pair) => (app.diagram.evidence ? (app.diagram.evidence[node]?.[pair] ?? "doubtful") : "");
+
   app.diagram = {
+    /** By node and pair, "backed" or "unsure"; any other link could be chance. Null until that is known. */
+    evidence: null,
+
     /** With `earlier`, links that were lost show as dashes and those gained stand out. */
-    show(pattern, earlier) {
+    show(pattern, node, earlier) {
       const { diagram, symbols } = app.history;
       if (!pattern || !diagram) return app.byId("diagram").replaceChildren();
       const svg = element("svg", { viewBox: `0 0 ${diagram.size.join(" ")}`, "aria-hidden": true });
@@ -24,7 +29,7 @@
         const symbol = now.kind === "none" ? before : now;
         if (symbol.kind === "none") return;
         const change = now.kind === "none" || now.kind === "untestable" ? "absent" : earlier && now === before ? "kept" : "";
-        const arrow = svg.appendChild(element("g", { class: `arrow ${change}`, color: COLOURS[symbol.kind] }));
+        const arrow = svg.appendChild(element("g", { class: `arrow ${change} ${now.level ? evidenceFor(node, pair) : ""}`, color: COLOURS[symbol.kind] }));
         arrow.append(element("path", { d: shaft, class: "shaft", "stroke-width": widthOf(symbol) }), element("path", { d: head }));
       });
       for (const { name, dot, label, anchor } of diagram.series) {
@@ -36,7 +41,7 @@
     },
 
     /** A PNG address. Cytoscape draws these several times faster than SVG. */
-    picture(pattern) {
+    picture(pattern, node) {
       const { diagram, symbols } = app.history;
       const canvas = Object.assign(document.createElement("canvas"), { width: PICTURE_SIZE, height: PICTURE_SIZE });
       const pen = canvas.getContext("2d", { willReadFrequently: true });
@@ -47,11 +52,13 @@
         const symbol = symbols[pattern[pair]];
         if (!symbol.level) return;
         pen.strokeStyle = symbol.kind === "link" ? "#222838" : COLOURS[symbol.kind];
+        pen.globalAlpha = { doubtful: 0.3, unsure: 0.65 }[evidenceFor(node, pair)] ?? 1;
         pen.lineWidth = 2.5 * widthOf(symbol);
         pen.stroke(new Path2D(shaft));
         pen.lineWidth += 4;
         pen.stroke(new Path2D(head));
       });
+      pen.globalAlpha = 1;
       pen.fillStyle = "#8b93a3";
       for (const { dot } of diagram.series) pen.fill(new Path2D(`M${dot[0] - 8} ${dot[1]}a8 8 0 1 0 0-.1`));
       return canvas.toDataURL();

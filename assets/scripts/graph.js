@@ -14,7 +14,7 @@
         "z-index": 1,
       },
     },
-    { selector: "node[colour]", style: { "background-color": "data(colour)", shape: "data(shape)" } },
+    { selector: "node[colour]", style: { "background-color": "data(colour)", "background-opacity": "data(fill)", shape: "data(shape)" } },
     {
       selector: "node[?label]",
       style: {
@@ -88,12 +88,14 @@
     },
 
     // A new graph is added here, with its colours, so that it is styled once.
-    paint({ colours, shapes, pictures }) {
+    paint({ colours, shapes, fills, evidence, pictures }) {
+      app.diagram.evidence = evidence;
       const lookOf = (place) => {
         if (place >= shapes.length) return { colour: colours[place] };
         const { node, cluster } = drawn.dots[place].data;
         const pattern = pictures && cluster < 0 && app.history.patterns[node];
-        return { colour: colours[place], shape: SHAPES[shapes[place]], picture: pattern ? app.diagram.picture(pattern) : "" };
+        const picture = pattern ? app.diagram.picture(pattern, node) : "";
+        return { colour: colours[place], shape: SHAPES[shapes[place]], fill: pattern ? 1 : fills[place], picture };
       };
       if (drawn.pending) {
         drawn.pending.forEach(({ data }, place) => Object.assign(data, lookOf(place)));

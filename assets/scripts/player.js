@@ -33,7 +33,7 @@
       if (nodes[earlier] !== trail[0]) trail.unshift(nodes[earlier]);
     }
     app.graph.trail(trail);
-    app.diagram.show(patterns[shownNode]);
+    app.diagram.show(patterns[shownNode], shownNode);
   }
 
   function selectFrames(kind, frames) {

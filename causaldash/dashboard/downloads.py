@@ -26,7 +26,7 @@ def _export(name: str) -> Task[Download]:
 
     def write(work: Work) -> Download:
         dataset, view = work.dataset, work.state.view
-        result = replace(work.result, settings=dataset.portable(work.state.settings))
+        result = replace(work.result, settings=dataset.portable(work.result.settings))
         check = CHANCE.run(work) if has_check(work) else None
         pair = view.pair if view.pair in result.measurement.pairs else None
         sources = f"{dataset.description} {dataset.credit}".strip()

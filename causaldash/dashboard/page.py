@@ -16,6 +16,7 @@ from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
 from causaldash.dashboard.tasks import (
     CHANCE,
     LEADS,
+    NEARBY,
     QUICK_SECONDS,
     RESULT,
     SPILLOVER,
@@ -25,7 +26,9 @@ from causaldash.dashboard.tasks import (
     Value,
 )
 from causaldash.dashboard.work import Work
+from causaldash.evidence.backing import Backing
 from causaldash.evidence.chance import ChanceCheck
+from causaldash.evidence.firmness import Nearby
 from causaldash.models.leads import Leads
 from causaldash.models.spillover.design import chosen_design
 from causaldash.models.spillover.result import Spillover
@@ -189,6 +192,19 @@ class Page:
         except Exception as error:
             return self.explained(error, "in the spillover")
         return found if isinstance(found, Pending) else found.with_groups(self.settings.spillover.groups)
+
+    @cached_property
+    def backing(self) -> Backing:
+        """What is known so far about the graph on show."""
+        nearby = None if self.outdated else self.need(NEARBY)
+        check = None if self.result.settings.judged_by_leads else self.check
+        return Backing(self.result, self.leads, check, nearby if isinstance(nearby, Nearby) else None)
+
+    @property
+    def backing_key(self) -> object:
+        backing, analysis = self.backing, self.work.analysis
+        check = backing.check and backing.check.options
+        return analysis.result_key, backing.leads and analysis.leads_key, check, backing.nearby is None
 
     @cached_property
     def pair(self) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from typing import Generic, Literal, TypeVar, get_args
 
 from causaldash.dashboard.work import Work
 from causaldash.evidence.chance import chance, chance_seconds
+from causaldash.evidence.firmness import nearby_networks, nearby_seconds
 from causaldash.models.leads import leads_seconds
 from causaldash.models.spillover.result import measure_spillover, spillover_seconds
 from causaldash.pipeline.result import Result
@@ -99,4 +100,18 @@ SPILLOVER = Task(
     lambda work: (work.analysis.prepared_key, work.state.settings.spillover.changed({"groups": None})),
     lambda work: spillover_seconds(work.analysis.prepared, work.state.settings.spillover),
     lambda work: measure_spillover(work.analysis.prepared, work.state.settings.spillover).completed(),
+)
+
+
+def _nearby_seconds(work: Work) -> float:
+    """All but a trifle goes to a job, so that the picture still follows the slider."""
+    seconds = nearby_seconds(work.result)
+    return seconds if seconds < QUICK_SECONDS / 10 else max(seconds, UNKNOWN_BUT_SHORT)
+
+
+NEARBY = Task(
+    "Trying nearby windows",
+    lambda work: work.analysis.network_key,
+    _nearby_seconds,
+    lambda work: nearby_networks(work.result),
 )

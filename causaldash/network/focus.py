@@ -18,7 +18,7 @@ _SHOW_ALL = (Remedy("Use all links", {"focus": {"on": "all"}}),)
 class Focus(Options):
     """The tests still run on the whole panel."""
 
-    on: Literal["all", "into", "out-of", "active", "picked"] = Field(
+    on: Literal["all", "into", "out-of", "active", "beyond-chance", "picked"] = Field(
         "all",
         title="Build patterns from",
         description="With many series, fewer links give patterns that repeat.",
@@ -28,6 +28,7 @@ class Focus(Options):
                 "into": "Links into one series",
                 "out-of": "Links out of one series",
                 "active": "The most active links",
+                "beyond-chance": "Links that beat chance",
                 "picked": "Hand-picked links",
             }
         },
@@ -39,22 +40,29 @@ class Focus(Options):
     links: tuple[tuple[str, str], ...] = Field(
         (), title="Links", description="Each is a source and a target."
     )
+    """With "beyond-chance", the analysis fills these in."""
+
+    @property
+    def by_activity(self) -> bool:
+        """Whether the most active links are taken, as they also are when none is known to beat chance."""
+        return self.on == "active" or (self.on == "beyond-chance" and not self.links)
 
     def select(self, pairs: pd.MultiIndex, links_on: Callable[[], Flags]) -> Ints:
         """Positions in ``pairs``, ascending. ``links_on`` gives (windows, pairs)."""
         if self.on == "all":
             return np.arange(len(pairs))
-        if self.on == "active":
+        if self.by_activity:
             return np.sort(largest(links_on().sum(axis=0), self.count))
         names = pairs.levels[0]
-        wanted = [name for link in self.links for name in link] if self.on == "picked" else [self.series]
+        listed = self.on in ("picked", "beyond-chance")
+        wanted = [name for link in self.links for name in link] if listed else [self.series]
         for name in wanted:
             if name is not None and name not in names:
                 raise InputError(
                     f'The focus names "{name}", which is not among the chosen series. Choose another.',
                     _SHOW_ALL,
                 )
-        if self.on != "picked":
+        if not listed:
             side = pairs.get_level_values("target" if self.on == "into" else "source")
             return np.flatnonzero(side == (self.series or names[0]))
         picked = np.flatnonzero(pairs.isin(self.links)) if self.links else np.empty(0, int)

@@ -1,6 +1,6 @@
 """A network under its thresholds: the five analyses, each computed when first asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from causaldash.network.communities import find_communities
 from causaldash.network.groups import Groups
 from causaldash.network.noise import NoiseClusters, find_noise_clusters
 from causaldash.network.pathways import FALLING, RISING, Pathways, find_pathways
+from causaldash.network.profiles import Profile, group_profiles
 from causaldash.network.regimes import find_regimes
 from causaldash.network.tendencies import mean_over_out_edges, moves, stays
 from causaldash.network.thresholds import Thresholds
@@ -21,6 +22,7 @@ from causaldash.network.transitions import Network
 class Structure:
     network: Network
     thresholds: Thresholds
+    _profiles: dict[str, list[Profile]] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def self_loop(self) -> Floats:
@@ -49,6 +51,17 @@ class Structure:
     @cached_property
     def communities(self) -> Groups:
         return find_communities(self.network)
+
+    def groups(self, kind: str) -> Groups:
+        """``kind`` is "cluster", "regime" or "community"."""
+        if kind == "community":
+            return self.communities
+        return self.regimes if kind == "regime" else self.clusters
+
+    def profiles(self, kind: str) -> list[Profile]:
+        if kind not in self._profiles:
+            self._profiles[kind] = group_profiles(self.network, self.groups(kind))
+        return self._profiles[kind]
 
     @cached_property
     def rising(self) -> Pathways:

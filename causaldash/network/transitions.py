@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from causaldash.core.arrays import Codes, Ints
+from causaldash.core.arrays import Codes, Flags, Ints
 from causaldash.runtime.compiled import kernel
 
 
@@ -28,12 +28,20 @@ class Network:
     """How many pairs change symbol along each edge."""
     beta: Ints
     """The later total minus the earlier."""
-    weighted: bool = False
+    levels: Ints
+    """Of each symbol."""
+    pair_numbers: Ints
+    """Which of all the ordered pairs each place in a pattern is."""
+    weighted: bool
     """Whether clusters weigh each step by its frequency, as they do with steady links."""
 
     @property
     def node_count(self) -> int:
         return len(self.patterns)
+
+    def links_of(self, nodes: Ints) -> Flags:
+        """(nodes, pairs): whether the link is on."""
+        return (self.levels > 0)[self.patterns[nodes]]
 
     @cached_property
     def visits(self) -> Ints:
@@ -46,7 +54,9 @@ class Network:
         return np.bincount(self.sequence[:-1], minlength=self.node_count)
 
 
-def build_network(codes: Codes, levels: Ints, weighted: bool = False) -> Network:
+def build_network(
+    codes: Codes, levels: Ints, weighted: bool = False, pair_numbers: Ints | None = None
+) -> Network:
     """``codes`` is (windows, pairs); ``levels`` gives the level of each symbol."""
     codes = np.ascontiguousarray(codes)
     sequence, first_windows = _number_rows(codes)
@@ -59,7 +69,21 @@ def build_network(codes: Codes, levels: Ints, weighted: bool = False) -> Network
     totals = levels.astype(np.uint8)[patterns].sum(axis=1, dtype=np.int64)
     alpha = _differences(patterns, source, target)
     beta = totals[target] - totals[source]
-    return Network(patterns, totals, sequence, steps, source, target, frequency, alpha, beta, weighted)
+    pair_numbers = np.arange(codes.shape[1]) if pair_numbers is None else pair_numbers
+    return Network(
+        patterns,
+        totals,
+        sequence,
+        steps,
+        source,
+        target,
+        frequency,
+        alpha,
+        beta,
+        levels,
+        pair_numbers,
+        weighted,
+    )
 
 
 @kernel

@@ -14,7 +14,7 @@ from causaldash.methods.as_of import clock_cost
 from causaldash.methods.base import Method
 from causaldash.methods.limits import check_size, check_window, workload
 from causaldash.methods.measurement import Measurement, links_on, measure
-from causaldash.models.leads import Leads, find_leads
+from causaldash.models.leads import Leads, find_leads, leads_seconds
 from causaldash.network.focus import Focus
 from causaldash.network.structure import Structure
 from causaldash.network.thresholds import Thresholds
@@ -31,6 +31,8 @@ Stage = TypeVar("Stage")
 
 # Building and laying out the network, per window and pair.
 _NETWORK_SECONDS_PER_CELL = 2e-8
+# As many as six series have. Patterns of more links stop repeating.
+_MOST_LINKS_IN_FOCUS = 30
 # A structure computes each analysis when first asked, so it is kept as a live object and not on disk.
 _kept_structure = lru_cache(maxsize=4)(Structure)
 
@@ -121,7 +123,9 @@ def focused_network(codes: Codes, pairs: pd.MultiIndex, settings: Settings) -> t
     chosen = settings.focus.select(pairs, lambda: links_on(settings.method, codes))
     levels = np.array([symbol.level for symbol in settings.method.alphabet])
     weighted = getattr(settings.method, "steady", False)
-    return chosen, build_network(codes if len(chosen) == len(pairs) else codes[:, chosen], levels, weighted)
+    return chosen, build_network(
+        codes if len(chosen) == len(pairs) else codes[:, chosen], levels, weighted, chosen
+    )
 
 
 class Analysis:
@@ -141,7 +145,22 @@ class Analysis:
 
     @cached_property
     def network_key(self) -> str:
-        return _after(self.measurement_key, self.settings.focus)
+        return _after(self.measurement_key, self.settings.focus, self._focus_needs_leads and self.leads_key)
+
+    @property
+    def _focus_needs_leads(self) -> bool:
+        return self.settings.focus.on == "beyond-chance" and self.settings.judged_by_leads
+
+    def _with_focus_settled(self) -> Settings:
+        """With the links that beat chance written in, so that reruns on other data keep to the same ones."""
+        if self.settings.focus.on != "beyond-chance":
+            return self.settings
+        links = []
+        if self._focus_needs_leads:
+            found = self.leads().links
+            surest = found[found["significant"]].sort_values("p", kind="stable")
+            links = surest.index[:_MOST_LINKS_IN_FOCUS].tolist()
+        return self.settings.changed({"focus": {"links": links}})
 
     @cached_property
     def result_key(self) -> str:
@@ -156,6 +175,10 @@ class Analysis:
         return _after(self.prepared_key, self.settings.lead_options)
 
     def leads(self) -> Leads:
+        return self._leads
+
+    @cached_property
+    def _leads(self) -> Leads:
         return self._stage(self.leads_key, lambda: find_leads(self.prepared, self.settings.lead_options))
 
     @cached_property
@@ -174,14 +197,12 @@ class Analysis:
 
     @cached_property
     def result(self) -> Result:
-        measurement = self.measurement
+        measurement, settings = self.measurement, self._with_focus_settled()
         chosen, network = self._stage(
-            self.network_key, lambda: focused_network(measurement.codes, measurement.pairs, self.settings)
+            self.network_key, lambda: focused_network(measurement.codes, measurement.pairs, settings)
         )
         structure = (_kept_structure if self._cache else Structure)(network, self.settings.thresholds)
-        return Result(
-            self.settings, self.prepared, measurement, chosen, structure, self.leads if self._cache else None
-        )
+        return Result(settings, self.prepared, measurement, chosen, structure, self.leads)
 
     def seconds_left(self) -> float:
         """Roughly how long ``result`` will take. Settings that cannot run raise at once."""
@@ -193,7 +214,9 @@ class Analysis:
         testing = 0 if self._cache and self.measurement_key in self._cache else load.core_seconds
         testing *= clock_cost(settings.method, self.prepared.clock)
         building = 0 if self._cache and self.network_key in self._cache else load.cells
-        return testing / worker_count() + building * _NETWORK_SECONDS_PER_CELL
+        waits = self._focus_needs_leads and not (self._cache and self.leads_key in self._cache)
+        leading = leads_seconds(self.prepared, settings.lead_options) if waits else 0
+        return testing / worker_count() + building * _NETWORK_SECONDS_PER_CELL + leading
 
     def _stage(self, key: str, compute: Callable[[], Stage]) -> Stage:
         return self._cache.remember(key, compute) if self._cache else compute()

@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from causaldash.evidence.backing import Backing
 from causaldash.network.communities import community_flow
 from causaldash.network.hurst import hurst_exponents
 from causaldash.pipeline.result import Result
 from causaldash.views.graph.selection import groups_of
+from causaldash.views.words.groups import group_accounts
 from causaldash.views.words.terms import pattern_label
 
 _MOST_NAMED_LINKS = 12
+GROUP_TABLES = {"clusters": "cluster", "regimes": "regime", "communities": "community"}
 
 
 class Heading(NamedTuple):
@@ -51,6 +54,11 @@ HEADINGS = {
     "main_links": Heading("Its links"),
     "diameter": Heading("Widest gap (α)", ",d"),
     "weight_share": Heading("Steps inside it", ".1%"),
+    "name": Heading("Name"),
+    "evidence": Heading("Evidence"),
+    "stays": Heading("Stays", ",d"),
+    "usual_windows": Heading("Usual stay (windows)", ",.0f"),
+    "firmness": Heading("Dates kept at nearby windows", ".0%"),
     "trend": Heading("Direction"),
     "route": Heading("Patterns in order"),
     "length": Heading("Length", ",d"),
@@ -99,3 +107,21 @@ TABLES: dict[str, Callable[[Result], pd.DataFrame]] = {
     "communities": _communities,
     "links": lambda result: result.links.reset_index(),
 }
+
+
+def backed_table(name: str, backing: Backing) -> pd.DataFrame:
+    """One of ``TABLES``. Groups also get their names, dates and evidence."""
+    table, dates = TABLES[name](backing.result), backing.result.dates
+    if name not in GROUP_TABLES:
+        return table
+    accounts = group_accounts(backing, GROUP_TABLES[name])
+    profiles = [account.profile for account in accounts]
+    return table.assign(
+        name=[account.name for account in accounts],
+        evidence=[account.trust.label if account.trust else "" for account in accounts],
+        firmness=np.array([account.overlap for account in accounts], float),
+        first_seen=dates[[profile.starts[0] for profile in profiles]],
+        last_seen=dates[[profile.last_window for profile in profiles]],
+        stays=np.array([len(profile.starts) for profile in profiles], int),
+        usual_windows=np.array([np.median(profile.lengths) for profile in profiles], float),
+    )

@@ -92,7 +92,7 @@ def render(page: Page) -> list[Component]:
         ),
         card(
             "Their figures",
-            "Cluster numbers and colours belong to each result alone.",
+            "Cluster numbers belong to each result alone; colours and places follow the links.",
             table(["Figure", "Pinned", "Current"], rows),
         ),
         *(

@@ -14,11 +14,11 @@ from causaldash.views.words.stories import Choice, Story, now_story, pathways_st
 def _story(page: Page) -> Story:
     selection, lit = page.view.selection, page.work.lit
     if selection and lit:
-        return tell(page.result, selection, lit)
+        return tell(page.backing, selection, lit)
     return (
         pathways_story(page.result, "rising", "falling")
         if page.view.colouring == "pathway"
-        else now_story(page.result)
+        else now_story(page.backing, page.view.grouping)
     )
 
 
@@ -52,18 +52,27 @@ def _parts(page: Page) -> dict[str, Any]:
         "body": body,
         "pattern": drawn[0],
         "earlier": drawn[1],
+        "node": story.node,
     }
 
 
 def _choice(choice: Choice) -> Component:
     change = sends({"view": {"selection": choice.selection.model_dump()}})
-    return button([html.Span(choice.label.replace("; ", "\n")), html.Small(choice.note)], change, "choice")
+    label: list[Any] = [choice.label.replace("; ", "\n")]
+    if choice.badge or choice.detail:
+        badge = choice.badge and html.Span(
+            choice.badge.label, className=f"badge {choice.badge.tone}", title=choice.badge.why
+        )
+        label.append(html.Small([badge, choice.detail], className="detail"))
+    marked = {"style": {"--mark": choice.colour}} if choice.colour else {}
+    look = "choice marked" if choice.colour else "choice"
+    return button([html.Span(label), html.Small(choice.note)], {**change, **marked}, look)
 
 
 def _key(page: Page) -> object:
     view = page.view
     return (
-        page.work.analysis.result_key,
+        page.backing_key,
         view.selection,
         view.colouring,
         view.folded,

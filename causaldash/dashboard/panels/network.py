@@ -12,20 +12,24 @@ from causaldash.dashboard.controls import control, slider
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.state import View
 from causaldash.dashboard.widgets import PLOT_CONFIG, box, button, does, icon, icon_button, sends
+from causaldash.models.verdict import Verdict
 from causaldash.views.figures.style import GREY, figure
 from causaldash.views.figures.time_axis import TimeAxis
 from causaldash.views.figures.timeline import timeline_figure
-from causaldash.views.graph.colouring import LegendEntry, paint
+from causaldash.views.graph.colouring import PALE, PALE_MEANS, LegendEntry, paint
 from causaldash.views.graph.diagram import diagram_shapes
-from causaldash.views.graph.drawing import arrow_colours, dot_description, graph_elements
+from causaldash.views.graph.drawing import arrow_colours, dot_description, dot_looks, graph_elements
+from causaldash.views.tables import GROUP_TABLES
 
 _MOST_FRAMES = 10_000
-_MOST_NAMED_IN_LEGEND = 14
 _HOW_TO_READ = (
     "Each dot is a pattern: the set of links that were on in one window of days. Larger dots lasted longer.",
     "An arrow is a step from one pattern to the next. Faint arrows happened only once or twice.",
-    "Dots of one colour belong together, and grey ones to no group. The stripes below show when each "
-    "group was in force.",
+    "Dots of one colour form a group, named by the links that it mostly has; grey dots are in none. The "
+    "stripes below show when each was in force.",
+    "A name says “leads” only where a test of the whole history backs that link on those dates. Pale dots "
+    "and faint links could be chance; dashed links could be closing times, or have no direction.",
+    "A firm group keeps its dates at a slightly longer or shorter window. Chance can be firm too.",
     "Click a dot, an arrow, the legend or a date to see what it is. Drag across the plots to pick a period.",
     "In pattern causality a state such as NbNc has two letters for each direction: P moves with, N against, "
     "D neither; a is the strongest and d the weakest.",
@@ -142,12 +146,22 @@ def _graph(page: Page) -> dict[str, Any]:
 
 
 def _paint(page: Page) -> dict[str, Any]:
-    colours, drawing = paint(page.result, page.view.colouring), page.work.drawing
-    looks = [colours.looks[node] for node in drawing.node_of_dot.tolist()]
+    result, drawing, backing = page.result, page.work.drawing, page.backing
+    colours = paint(result, page.view.colouring, backing)
+    looks = dot_looks(result, drawing, colours)
+    # Only a lead is drawn solid; a link that the clock may explain is dashed.
+    styles = {
+        str(node): {
+            str(place): "backed" if verdict == Verdict.LEAD else "unsure" for place, verdict in own.items()
+        }
+        for node, own in (backing.node_verdicts if result.states else {}).items()
+    }
     return {
         "colours": [look.colour for look in looks]
-        + [colour * (colour != GREY) for colour in arrow_colours(drawing, colours)],
+        + ["" if colour == GREY else colour for colour in arrow_colours(result, drawing, colours)],
         "shapes": [look.shape for look in looks],
+        "fills": np.where(colours.doubtful[drawing.node_of_dot], PALE, 1),
+        "evidence": styles if backing.known else None,
         "pictures": page.view.pictures,
     }
 
@@ -166,13 +180,12 @@ def _highlight(page: Page) -> dict[str, Any] | None:
 
 
 def _legend(page: Page) -> list[Component]:
-    legend = paint(page.result, page.view.colouring).legend
-    crowded = len(legend) > _MOST_NAMED_IN_LEGEND
+    colours = paint(page.result, page.view.colouring, page.backing)
 
     def entry(look: LegendEntry) -> Component:
         parts: list[Any] = [
             html.Span(className=f"swatch {look.shape}", style={"background": look.colour}),
-            look.label.rpartition(" ")[2] if crowded and look.selection else look.label,
+            look.label,
             html.Small(look.note),
         ]
         if not look.selection:
@@ -181,13 +194,34 @@ def _legend(page: Page) -> list[Component]:
         change = sends({"view": {"selection": None if chosen else look.selection.model_dump()}})
         return button(parts, {**change, "aria-pressed": str(chosen).lower(), "title": look.label}, "entry")
 
-    return [entry(look) for look in legend]
+    entries = [entry(look) for look in colours.legend]
+    if colours.unlisted:
+        tables = [name for name, kind in GROUP_TABLES.items() if kind == page.view.colouring]
+        listing = {"tab": "tables", "table": tables[0]} if tables else {"tab": "links"}
+        entries.append(button(colours.unlisted, sends({"view": listing}), "entry more"))
+    if colours.doubtful.any():
+        entries.append(html.Span(PALE_MEANS, className="entry key"))
+    return entries
 
 
 def _note(page: Page) -> str:
     result, drawn = page.result, page.work.drawing.dot_of_node >= 0
     notes = []
-    if len(result.focus) < len(result.measurement.pairs):
+    focus, count = result.settings.focus, len(result.focus)
+    if focus.on == "beyond-chance" and focus.by_activity:
+        why = (
+            "No link beats chance"
+            if result.settings.judged_by_leads
+            else "Only Granger picks links by evidence"
+        )
+        notes.append(f"{why}, so these are patterns of the {count:,} most active (see Focus).")
+    elif focus.on == "beyond-chance":
+        passed = page.leads.links["significant"].sum() if page.leads else count
+        which = f"{count:,} surest of the {passed:,} links" if passed > count else counted(count, "link")
+        notes.append(
+            f"Patterns of the {which} beyond chance, of {len(result.measurement.pairs):,} (see Focus)."
+        )
+    elif count < len(result.measurement.pairs):
         notes.append(
             f"Patterns of {len(result.focus):,} of the {len(result.measurement.pairs):,} links (see Focus)."
         )
@@ -219,7 +253,7 @@ def _drawing_key(page: Page) -> object:
 def _timeline_key(page: Page) -> object:
     settings = page.result.settings
     return (
-        page.work.analysis.result_key,
+        page.backing_key,
         page.view.colouring,
         page.view.selection,
         page.check and page.check.options,
@@ -236,7 +270,7 @@ PANELS = [
         _paint,
         lambda page: (
             _drawing_key(page),
-            page.work.analysis.result_key,
+            page.backing_key,
             page.view.colouring,
             page.view.pictures,
         ),
@@ -254,7 +288,7 @@ PANELS = [
     ),
     Panel(
         "timeline",
-        lambda page: timeline_figure(page.result, page.view.colouring, page.check, page.shaded),
+        lambda page: timeline_figure(page.result, page.view.colouring, page.check, page.shaded, page.backing),
         _timeline_key,
         in_view,
         "figure",
@@ -262,7 +296,7 @@ PANELS = [
     Panel(
         "legend",
         _legend,
-        lambda page: (page.work.analysis.result_key, page.view.colouring, page.view.selection),
+        lambda page: (page.backing_key, page.view.colouring, page.view.selection),
         in_view,
     ),
     Panel("graph-note", _note, None, in_view),

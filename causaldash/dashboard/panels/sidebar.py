@@ -160,7 +160,7 @@ def _focus(page: Page) -> list[Component]:
     elif values["on"] == "picked":
         links = {pair: link_name(pair) for pair in itertools.permutations(names[:100], 2)}
         parts.append(chips(["focus", "links"], values["links"], links, **labelled(Focus, "links")))
-    elif values["on"] != "all":
+    elif values["on"] in ("into", "out-of"):
         choices = {name: name for name in names}
         parts.append(
             menu(["focus", "series"], values["series"], choices, label="Series in focus", searchable=True)

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 import dash_ag_grid as dag
 import dash_mantine_components as dmc
+import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
@@ -12,18 +13,22 @@ from causaldash.dashboard.controls import binding
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.state import View
 from causaldash.dashboard.widgets import button, card, plot, sends
+from causaldash.evidence.backing import Backing
 from causaldash.pipeline.result import Result
 from causaldash.prices.tables import spell_date
 from causaldash.views.figures.structure import flow_figure, hub_figure
 from causaldash.views.figures.style import GROUP_COLOURS
 from causaldash.views.figures.timeline import timeline_figure
-from causaldash.views.tables import HEADINGS, TABLES
+from causaldash.views.graph.palette import NO_LINKS_COLOUR, group_colours
+from causaldash.views.tables import GROUP_TABLES, HEADINGS, backed_table
+from causaldash.views.words.names import group_names
 from causaldash.views.words.terms import has_short_states, pattern_name
 
 _MOST_ROWS = 5000
 _GROUP_COLUMNS = {"noise_cluster": "cluster", "regime": "regime", "community": "community"}
-_GROUP_TABLES = {"clusters": "cluster", "regimes": "regime", "communities": "community"}
-_STRONGEST_FIRST = {"patterns": "windows", "transitions": "f", "links": "share"}
+_STRONGEST_FIRST = {"patterns": "windows", "transitions": "f", "links": "share"} | dict.fromkeys(
+    GROUP_TABLES, "share"
+)
 _HOW_TO_READ = {
     "patterns": "Each distinct set of links that was seen.",
     "transitions": "Each step from one pattern to the next.",
@@ -39,7 +44,7 @@ _HOW_TO_READ = {
 
 def render(page: Page) -> list[Component]:
     name = page.view.table
-    rows = TABLES[name](page.result)
+    rows = backed_table(name, page.backing)
     more = (
         f" These are the first {_MOST_ROWS:,} of {len(rows):,}; the exports have all."
         if len(rows) > _MOST_ROWS
@@ -53,31 +58,40 @@ def render(page: Page) -> list[Component]:
         size="xs",
     )
     help_text = f"{_HOW_TO_READ[name]} Click a heading to sort, or a row to select it.{more}"
-    return [card(name.capitalize(), help_text, _grid(page.result, name, rows), wide=True, tools=chooser)]
+    return [card(name.capitalize(), help_text, _grid(page.backing, name, rows), wide=True, tools=chooser)]
 
 
-def _grid(result: Result, name: str, rows: pd.DataFrame) -> Component:
+def _grid(backing: Backing, name: str, rows: pd.DataFrame) -> Component:
+    result = backing.result
+    if name in GROUP_TABLES:
+        rows = rows[list(dict.fromkeys([rows.columns[0], "name", "share", "evidence", "firmness", *rows]))]
     if name in _STRONGEST_FIRST:
         rows = rows.sort_values(_STRONGEST_FIRST[name], ascending=False, kind="stable")
     rows = rows.head(_MOST_ROWS)
     routes = result.pathways()["nodes"] if name == "pathways" else None
     dated = {column: rows[column].map(spell_date) for column in ("first_seen", "last_seen") if column in rows}
-    grouped = {column: rows[column].where(rows[column] >= 0) for column in _GROUP_COLUMNS if column in rows}
+    grouped = {}
+    for column, kind in _GROUP_COLUMNS.items():
+        if column in rows:
+            grouped[f"{column}_colour"] = np.array(group_colours(result, kind))[rows[column]]
+        if column in rows and name not in GROUP_TABLES:
+            grouped[column] = np.array([*group_names(backing, kind), ""], object)[rows[column]]
     shown = (
         _by_state(result, rows, routes)
         if has_short_states(result) and name != "links"
         else rows.drop(columns="state", errors="ignore")
     )
+    columns, shown = shown.columns, shown.assign(**dated, **grouped)
     records = zip(
         rows.index,
-        shown.assign(**dated, **grouped).to_dict("records"),
+        shown.to_dict("records"),
         rows.assign(route=routes).to_dict("records"),
         strict=True,
     )
     return dag.AgGrid(
         id={"grid": name},
         rowData=[{**cells, "row": str(key), "change": _choosing(name, row)} for key, cells, row in records],
-        columnDefs=[_column(column, shown[column]) for column in shown.columns],
+        columnDefs=[_column(column, shown[column]) for column in columns],
         defaultColDef={
             "filter": True,
             "flex": 1,
@@ -117,14 +131,18 @@ def _column(name: str, values: pd.Series) -> dict[str, Any]:
             "function": f"params.value == null ? '' : d3.format('{form}')(params.value)"
         }
     if name in _GROUP_COLUMNS:
-        place = f"params.value != null && params.value % {len(GROUP_COLOURS)}"
         column["cellStyle"] = {
             "styleConditions": [
-                {"condition": f"{place} == {number}", "style": {"boxShadow": f"inset 5px 0 {colour}"}}
-                for number, colour in enumerate(GROUP_COLOURS)
+                {
+                    "condition": f"params.data.{name}_colour == '{colour}'",
+                    "style": {"boxShadow": f"inset 5px 0 {colour}"},
+                }
+                for colour in (*GROUP_COLOURS, NO_LINKS_COLOUR)
             ]
         }
-    if name in ("links", "main_links", "route"):
+    if name in ("links", "main_links", "route", "name") or (
+        name in _GROUP_COLUMNS and values.dtype.kind != "i"
+    ):
         column |= {"flex": 3, "minWidth": 280, "tooltipField": name}
     return column
 
@@ -152,13 +170,13 @@ def _beneath(page: Page) -> list[Component]:
     if page.view.tab != "tables" or not page.shown:
         return []
     result, name = page.result, page.view.table
-    kind = _GROUP_TABLES.get(name, "cluster")
+    colouring: Any = "pathway" if name == "pathways" else GROUP_TABLES.get(name, "cluster")
     show = button(
         "Show in the graph",
-        sends({"view": {"tab": "network", "colouring": "pathway" if name == "pathways" else kind}}),
+        sends({"view": {"tab": "network", "colouring": colouring}}),
         "small",
     )
-    dates = timeline_figure(result, kind, page.check, page.shaded)
+    dates = timeline_figure(result, colouring, page.check, page.shaded, page.backing)
     dates["layout"]["showlegend"] = False
     when = card(
         "When",
@@ -197,7 +215,7 @@ def _lit_rows(page: Page) -> list[int]:
         )
     if name == "transitions":
         return lit.edges.nonzero()[0][:_MOST_ROWS].tolist()
-    return list(selection.ids) if _GROUP_TABLES.get(name) == selection.kind else []
+    return list(selection.ids) if GROUP_TABLES.get(name) == selection.kind else []
 
 
 PANELS = [

@@ -9,7 +9,9 @@ import pandas as pd
 
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import spell_duration
+from causaldash.evidence.backing import Backing
 from causaldash.evidence.chance import ChanceCheck
+from causaldash.evidence.firmness import nearby_networks, nearby_seconds
 from causaldash.evidence.verdicts import judge_whole_sample
 from causaldash.models.leads import Leads
 from causaldash.models.spillover.result import Spillover, measure_spillover, spillover_seconds
@@ -47,6 +49,17 @@ class Bundle:
     @property
     def leads(self) -> Leads | None:
         return self.result.leads if self.result.settings.judged_by_leads else None
+
+    @cached_property
+    def backing(self) -> Backing:
+        """For the graph's names, colours and eras."""
+        return Backing(self.result, self.leads, self.check)
+
+    @cached_property
+    def full_backing(self) -> Backing:
+        """With the nearby windows too, unless they take long."""
+        quick = nearby_seconds(self.result) < UNASKED_SECONDS
+        return Backing(self.result, self.leads, self.check, nearby_networks(self.result) if quick else None)
 
     @cached_property
     def placement(self) -> Placement:

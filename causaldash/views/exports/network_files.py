@@ -53,7 +53,7 @@ def _graph(bundle: Bundle) -> "networkx.DiGraph":
         x=x,
         y=-y,  # The page's y runs downwards, and Gephi's upwards.
         size=node_radii(network.visits, network).round(1),
-        color=[look.colour for look in paint(result, bundle.colouring).looks],
+        color=[look.colour for look in paint(result, bundle.colouring, bundle.backing).looks],
     )
     edges = result.edges.drop(columns=["source", "target"]).assign(weight=network.frequency.astype(float))
     graph = nx.DiGraph(name=printable(bundle.title))

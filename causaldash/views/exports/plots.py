@@ -36,7 +36,7 @@ def _graph(bundle: Bundle) -> Plot:
     result, drawing = bundle.result, bundle.graph
     guide = (
         "Each dot is one pattern: a mix of links that were on together. A larger dot held for longer, and a "
-        "line joins patterns that followed one another."
+        "line joins patterns that followed one another. A name says “leads” only where the evidence backs it."
     )
     if has_short_states(result):
         guide += (
@@ -48,7 +48,7 @@ def _graph(bundle: Bundle) -> Plot:
             f" Drawn here are {drawn:,} of {result.network.node_count:,} patterns, which cover "
             f"{drawing.visits.sum() / len(result.dates):.0%} of the time."
         )
-    figure = graph_figure(result, drawing, paint(result, bundle.colouring))
+    figure = graph_figure(result, drawing, paint(result, bundle.colouring, bundle.backing))
     return Plot("The map of patterns", guide, figure, 450)
 
 
@@ -58,7 +58,9 @@ def _timeline(bundle: Bundle) -> Plot:
         "more window. High means settled; a dip means that the links were changing."
     )
     guide += " The grey band is what the reruns give." if bundle.check else ""
-    figure = timeline_figure(bundle.result, bundle.colouring, bundle.check)
+    if bundle.backing.eras:
+        guide = f"At the top: the eras, between which the leads changed. {guide.replace('Above', 'Then')}"
+    figure = timeline_figure(bundle.result, bundle.colouring, bundle.check, backing=bundle.backing)
     return Plot("How the patterns changed over time", guide, figure, 330)
 
 

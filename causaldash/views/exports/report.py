@@ -19,8 +19,9 @@ from causaldash.views.exports.bundle import Bundle
 from causaldash.views.exports.plots import PLOTS
 from causaldash.views.exports.spillover import spillover_plots, spillover_sentences
 from causaldash.views.findings import findings, title_of_findings
-from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
+from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring, spell_share
 from causaldash.views.words import account
+from causaldash.views.words.groups import group_accounts, main_dates, usual_length
 from causaldash.views.words.notices import notices
 from causaldash.views.words.python_code import python_code
 from causaldash.views.words.settings import settings_in_words
@@ -34,6 +35,7 @@ _COLOURING_GUIDES = {
     "regime": "One colour is one group of patterns that swap links and keep their total.",
     "pathway": "Colour marks repeated routes along which links keep being gained (rising) or lost (falling).",
     "community": "One colour is one group of patterns that often turn into one another.",
+    "era": "One colour is the patterns of one era: a stretch of dates in which the leads did not change.",
     "self-loop": "Colour shows how likely a pattern is to last one more window.",
     "direction": "Colour shows whether a pattern tends to gain or to lose links next.",
 }
@@ -86,6 +88,7 @@ def report_file(bundle: Bundle) -> bytes:
         spillover=spillover_sentences(bundle),
         colourings={name: (label, _COLOURING_GUIDES[name]) for name, label in COLOURING_LABELS.items()},
         spells=_spells(bundle),
+        clusters=_clusters(bundle),
         episodes=_episodes(check) if check and not bundle.leads else None,
         whole_sample=_whole_sample(result.settings.method, bundle.whole_sample),
         settings=settings_in_words(result, check),
@@ -116,6 +119,25 @@ def _spells(bundle: Bundle) -> _Table | None:
     rows = [[link_name(row.pair), *row.cells, BADGES[row.verdict].label] for row in found[: 2 * _MOST_ROWS]]
     note = f" These are the first {len(rows)} of {len(found):,}." if len(found) > len(rows) else ""
     return _Table(["Link", *SPELL_HEADINGS, "Verdict"], rows, SPELLS_GUIDE + note) if rows else None
+
+
+def _clusters(bundle: Bundle) -> _Table:
+    result, accounts = bundle.result, group_accounts(bundle.full_backing, "cluster")
+    rows = [
+        [
+            each.name,
+            spell_share(each.share),
+            main_dates(result, each.profile),
+            usual_length(result, each.profile),
+            each.trust.label if each.trust else "–",
+            each.firmness or "–",
+        ]
+        for each in sorted(accounts, key=lambda each: -each.share)[:_MOST_ROWS]
+    ]
+    note = f"The {len(rows)} largest of {len(accounts):,}." if len(accounts) > len(rows) else ""
+    return _Table(
+        ["Cluster", "Time", "Mostly seen", "Usual stay", "Evidence", "At nearby windows"], rows, note
+    )
 
 
 def _episodes(check: ChanceCheck) -> _Table:

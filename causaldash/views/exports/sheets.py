@@ -10,7 +10,7 @@ from causaldash.core.arrays import Ints
 from causaldash.core.ranking import largest
 from causaldash.pipeline.result import Result
 from causaldash.views.exports.bundle import Bundle
-from causaldash.views.tables import HEADINGS, TABLES, Heading
+from causaldash.views.tables import GROUP_TABLES, HEADINGS, TABLES, Heading, backed_table
 from causaldash.views.words.terms import link_name
 from causaldash.views.words.verdicts import BEYOND_CHANCE
 
@@ -108,7 +108,7 @@ def _prices(bundle: Bundle) -> pd.DataFrame:
 
 
 def _listed(name: str) -> Callable[[Bundle], pd.DataFrame]:
-    return lambda bundle: TABLES[name](bundle.result)
+    return lambda bundle: backed_table(name, bundle.full_backing if name in GROUP_TABLES else bundle.backing)
 
 
 SHEETS = {

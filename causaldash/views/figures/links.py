@@ -198,7 +198,7 @@ def pair_figure(
     for axis, direction in (("2", pair), ("3", pair[::-1])):
         layout, name = axes[f"yaxis{axis}"], plain(link_name(direction))
         if isinstance(method, SignificanceTest):
-            traces += _evidence(result, direction, method.significance, check, f"y{axis}")
+            traces += _evidence(result, direction, method, check, f"y{axis}")
             ticks = {"tickvals": [0, 2, 4, 6], "ticktext": ["p = 1", "0.01", "0.0001", "0.000001"]}
             layout |= {**ticks, "range": [-0.3, _highest_evidence(result, pair) + 0.3], "fixedrange": True}
             titles.append(caption(f"Evidence for {name}", layout["domain"][1]))
@@ -252,7 +252,7 @@ def pair_figure(
 
 
 def _evidence(
-    result: Result, pair: Pair, significance: float, check: ChanceCheck | None, axis: str
+    result: Result, pair: Pair, method: SignificanceTest, check: ChanceCheck | None, axis: str
 ) -> list[Trace]:
     """-log10 p, which puts every lag order against one threshold."""
     time, p_values = TimeAxis(result.dates), result.measurement.block.p_values
@@ -263,20 +263,18 @@ def _evidence(
         traces.append(
             band(time.ends, 0, -np.log10(check.link_p_floor), "Peaks that chance reaches", yaxis=axis)
         )
-    threshold = [-np.log10(significance)] * 2
-    traces += [
-        time.line(heights, "Evidence", ACCENT, yaxis=axis, width=1, hoverinfo="x", showlegend=False),
-        line(
-            time.ends,
-            threshold,
-            f"Link on above this (p = {significance:g})",
-            INK,
-            1,
-            line={"dash": "dash"},
-            yaxis=axis,
-            hoverinfo="skip",
-        ),
-    ]
+    traces.append(
+        time.line(heights, "Evidence", ACCENT, yaxis=axis, width=1, hoverinfo="x", showlegend=False)
+    )
+    on, off = method.levels
+    # Allowing for the pairs lowers each window's limits, so passing a line is not enough.
+    comes_on = "Can come on only" if method.false_discovery else "Link comes on"
+    rules = [(on, f"{comes_on} above this", "dash")]
+    if method.steady:
+        rules.append((off, "Goes off below this", "dot"))
+    for level, meaning, dash in rules:
+        look: dict[str, Any] = {"line": {"dash": dash}, "yaxis": axis, "hoverinfo": "skip"}
+        traces.append(line(time.ends, [-np.log10(level)] * 2, f"{meaning} (p = {level:g})", INK, 1, **look))
     return traces + ([_episode_marks(result, check, {pair: 0}, axis)] if check else [])
 
 

@@ -9,11 +9,11 @@ from causaldash.views.figures.style import (
     SHARE_SCALE,
     Figure,
     figure,
-    group_colour,
     matrix_figure,
     named_ticks,
     picks,
 )
+from causaldash.views.graph.palette import group_colours
 from causaldash.views.graph.selection import groups_of
 from causaldash.views.words.terms import has_short_states, pattern_label, pattern_name
 
@@ -28,11 +28,12 @@ def hub_figure(result: Result) -> Figure:
         pattern_name(result, node) if has_short_states(result) else f"{node}: {pattern_label(result, node)}"
         for node in hubs
     ]
+    colours = group_colours(result, "cluster")
     bars = {
         "type": "bar",
         "orientation": "h",
         "x": visits[hubs] / visits.sum(),
-        "marker": {"color": [group_colour(cluster) for cluster in result.structure.clusters.of_node[hubs]]},
+        "marker": {"color": [colours[cluster] for cluster in result.structure.clusters.of_node[hubs]]},
         "hovertemplate": "%{x:.1%} of windows<extra></extra>",
     }
     return figure(

@@ -9,11 +9,13 @@ import numpy as np
 from causaldash.core.arrays import Flags, Floats, Ints
 from causaldash.core.phrases import counted
 from causaldash.core.ranking import largest
+from causaldash.evidence.backing import Backing
 from causaldash.pipeline.result import Result
 from causaldash.views.figures.style import shortened
-from causaldash.views.graph.colouring import Paint
+from causaldash.views.graph.colouring import LegendEntry, Paint
 from causaldash.views.graph.placement import Placement, node_radii
 from causaldash.views.graph.selection import Lit, groups_of
+from causaldash.views.words.names import group_names
 from causaldash.views.words.terms import (
     has_short_states,
     is_bare_count,
@@ -24,6 +26,7 @@ from causaldash.views.words.terms import (
 
 _MOST_ARROWS = 3000
 _LABEL_CANDIDATES, _MOST_LABELS = 24, 7
+_LONGEST_FOLDED_NAME = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,8 +115,9 @@ def dot_labels(result: Result, drawing: Drawing) -> list[str]:
     """Folded clusters and four-letter states are all named; otherwise the hubs whose label hides nothing."""
     nodes, clusters = drawing.node_of_dot.tolist(), drawing.cluster_of_dot.tolist()
     states = [pattern_name(result, node) if has_short_states(result) else "" for node in nodes]
+    names = group_names(Backing(result), drawing.folded, _LONGEST_FOLDED_NAME) if drawing.folded else []
     labels = [
-        f"{drawing.folded} {cluster}".capitalize() if cluster >= 0 else state
+        names[cluster].replace("; ", "\n") if cluster >= 0 else state
         for cluster, state in zip(clusters, states, strict=True)
     ]
     # Labels are added to the boxes (centres and half sizes) that later ones must keep clear of.
@@ -136,11 +140,21 @@ def dot_description(result: Result, node: int) -> list[str]:
     return [heading, *pattern_sentences(result, node)]
 
 
-def arrow_colours(drawing: Drawing, colours: Paint) -> list[str]:
-    edge_of_arrow = np.zeros(len(drawing.source), int)
-    drawn = np.flatnonzero(drawing.arrow_of_edge >= 0)
-    edge_of_arrow[drawing.arrow_of_edge[drawn]] = drawn
-    return [colours.edge_colours[edge] for edge in edge_of_arrow.tolist()]
+def dot_looks(result: Result, drawing: Drawing, colours: Paint) -> list[LegendEntry]:
+    return _commonest_looks(colours, colours.of_node, drawing.dot_of_node, result.network.visits)
+
+
+def arrow_colours(result: Result, drawing: Drawing, colours: Paint) -> list[str]:
+    looks = _commonest_looks(colours, colours.of_edge, drawing.arrow_of_edge, result.network.frequency)
+    return [look.colour for look in looks]
+
+
+def _commonest_looks(colours: Paint, entry_of: Ints, part_of: Ints, weights: Ints) -> list[LegendEntry]:
+    """A folded dot or arrow looks like its heaviest member, and is grey only if all its members are."""
+    drawn = np.flatnonzero(part_of >= 0)
+    drawn = drawn[np.lexsort((-weights[drawn], entry_of[drawn] < 0))]
+    firsts = drawn[np.unique(part_of[drawn], return_index=True)[1]]
+    return [colours.entries[entry] for entry in entry_of[firsts].tolist()]
 
 
 def graph_elements(result: Result, drawing: Drawing) -> list[dict[str, Any]]:

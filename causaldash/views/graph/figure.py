@@ -5,9 +5,16 @@ from numpy.typing import NDArray
 
 from causaldash.core.arrays import Floats
 from causaldash.pipeline.result import Result
-from causaldash.views.figures.style import GREY, LABEL_BACKING, Figure, figure, line, plain
-from causaldash.views.graph.colouring import Paint, paint
-from causaldash.views.graph.drawing import Drawing, arrow_colours, dot_description, dot_labels, draw
+from causaldash.views.figures.style import GREY, LABEL_BACKING, TRANSPARENT, Figure, figure, line, plain
+from causaldash.views.graph.colouring import PALE, PALE_MEANS, Paint, paint
+from causaldash.views.graph.drawing import (
+    Drawing,
+    arrow_colours,
+    dot_description,
+    dot_labels,
+    dot_looks,
+    draw,
+)
 from causaldash.views.graph.placement import place_nodes
 from causaldash.views.words.terms import has_short_states
 
@@ -25,7 +32,10 @@ def graph_figure(
     scale = drawing.scale * (0.7 if small else 1)
 
     traces = []
-    classes, tints = np.digitize(drawing.strengths, [0.01, 0.5]), np.array(arrow_colours(drawing, colours))
+    classes, tints = (
+        np.digitize(drawing.strengths, [0.01, 0.5]),
+        np.array(arrow_colours(result, drawing, colours)),
+    )
     for strength, colour in sorted(set(zip(classes.tolist(), tints.tolist(), strict=True))):
         alike = (classes == strength) & (tints == colour)
         source, target = drawing.source[alike], drawing.target[alike]
@@ -45,20 +55,23 @@ def graph_figure(
             )
         )
 
-    looks = [colours.looks[node] for node in drawing.node_of_dot]
-    for entry in sorted(
-        set(looks), key=lambda look: colours.legend.index(look) if look in colours.legend else 999
-    ):
+    looks, pale = dot_looks(result, drawing, colours), colours.doubtful[drawing.node_of_dot]
+    legend, drawn = colours.legend, set(looks)
+    for entry in filter(drawn.__contains__, colours.entries):
         dots = np.flatnonzero([look is entry for look in looks])
-        marker = {"size": (2 * scale * drawing.radii[dots]).round(1), "color": entry.colour, "opacity": 1}
+        marker = {
+            "size": (2 * scale * drawing.radii[dots]).round(1),
+            "color": entry.colour,
+            "opacity": np.where(pale[dots], PALE, 1.0),
+        }
         traces.append(
             {
                 "type": "scatter",
                 "mode": "markers",
                 "x": x[dots].round(1),
                 "y": y[dots].round(1),
-                "name": entry.label,
-                "showlegend": entry in colours.legend,
+                "name": plain(entry.label),
+                "showlegend": entry in legend,
                 "marker": {**marker, "symbol": entry.shape, "line": {"width": 0.7, "color": "#fff"}},
                 "hovertext": [
                     "<br>".join(map(plain, dot_description(result, node)))
@@ -67,6 +80,8 @@ def graph_figure(
                 "hoverinfo": "text",
             }
         )
+    notes = [colours.unlisted, PALE_MEANS if pale.any() else ""]
+    traces += [line([None], [None], note, TRANSPARENT) for note in notes if note]
     pill = {"showarrow": False, **LABEL_BACKING}
     labels = [
         {

@@ -1,11 +1,13 @@
 """Where nodes sit. It depends on the network alone, so thresholds and colours never move a node.
 
-Each family of patterns is laid out by itself, and the families are then packed as discs.
+Each family of patterns is laid out by itself, and goes where its links point. So it is found in about the
+same place at another window, or with more rows.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from causaldash.core.arrays import Floats, Ints
 from causaldash.core.ranking import largest
@@ -18,9 +20,9 @@ MOST_NODES = 1000
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _FAMILY_GAP = 9.0
 _LARGEST_DOME = 60
-# The graph's panel is wide, so the middle pulls harder vertically; the best fit of these is kept.
-_FLATTENINGS = (3.0, 6.0, 9.0, 13.0, 18.0)
-_PANEL_SHAPE = np.array([2.3, 1.0])
+# The graph's panel is about this much wider than high.
+_ASPECT = 3.0
+_LABELLED_SHARE, _LABEL_WIDTH, _LABEL_HEIGHT = 0.025, 170.0, 30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,33 +46,41 @@ def place_nodes(network: Network) -> Placement:
     )
     families = np.unique(_families(network)[nodes], return_inverse=True)[1]
 
-    gap = min(6 + 200 / len(nodes), 22)
-    positions, reach = np.zeros((len(nodes), 2)), np.zeros(families.max() + 1)
-    for family in range(len(reach)):
+    gap = min(6 + 200 / len(nodes), 14)
+    bearings, count = _bearings(network, nodes), families.max() + 1
+    positions, halves, aims = np.zeros((len(nodes), 2)), np.zeros((count, 2)), np.zeros(count, complex)
+    for family in range(count):
         members = np.flatnonzero(families == family)
         members = members[largest(visits[members])]
         place[members] = np.arange(len(members))
         inside = (families[source] == family) & (families[target] == family)
         spots = _arrange(
             radii[members] + gap,
+            np.angle(bearings[members] - bearings[members[0]]),
             place[source[inside]],
             place[target[inside]],
             weight[inside],
-            1.0,
-            domed=len(members) <= _LARGEST_DOME,
         )
-        positions[members] = spots - (spots.max(axis=0) + spots.min(axis=0)) / 2
-        reach[family] = (np.hypot(*positions[members].T) + radii[members]).max()
+        low, high = (spots - radii[members, None]).min(axis=0), (spots + radii[members, None]).max(axis=0)
+        if visits[members].sum() >= _LABELLED_SHARE * len(network.sequence):
+            label = np.array([_LABEL_WIDTH / 2, radii[members[0]] + _LABEL_HEIGHT])
+            low[0], high = min(low[0], spots[0, 0] - label[0]), np.maximum(high, spots[0] + label)
+        positions[members], halves[family] = spots - (low + high) / 2, (high - low) / 2 + _FAMILY_GAP
+        aims[family] = np.average(bearings[members], weights=visits[members])
 
-    flow = np.zeros((len(reach),) * 2)
-    np.add.at(flow, (families[source], families[target]), weight)
-    np.fill_diagonal(flow, 0)
-    one, other = np.nonzero(flow)
-    attempts = [
-        positions + _arrange(reach + _FAMILY_GAP, one, other, flow[one, other], flattening)[families]
-        for flattening in _FLATTENINGS
-    ]
-    return Placement(nodes, min(attempts, key=lambda spots: max(np.ptp(spots, axis=0) / _PANEL_SHAPE)))
+    order = largest(np.bincount(families, visits))
+    reach = np.tanh(0.7 * np.abs(aims)) * np.sqrt(halves.prod(axis=1).sum() / _ASPECT)
+    wanted = reach[:, None] * np.column_stack([_ASPECT * np.cos(np.angle(aims)), np.sin(np.angle(aims))])
+    centres = np.empty_like(wanted)
+    centres[order] = _pack(wanted[order], halves[order], _ASPECT)
+    return Placement(nodes, positions + centres[families])
+
+
+def _bearings(network: Network, nodes: Ints) -> NDArray[np.complex128]:
+    """Each link pulls in a direction of its own; a pattern's bearing is the sum. No links is the middle."""
+    symbols = network.patterns[nodes].astype(np.float32)
+    turns = _GOLDEN_ANGLE * network.pair_numbers + (symbols - 1)
+    return np.sum(np.exp(1j * turns), axis=1, where=network.links_of(nodes))
 
 
 def node_radii(visits: Ints, network: Network) -> Floats:
@@ -92,19 +102,35 @@ def _families(network: Network) -> Ints:
     return families
 
 
-def _arrange(
-    radii: Floats, source: Ints, target: Ints, weight: Floats | Ints, flattening: float, domed: bool = False
-) -> Floats:
-    """Start on a spiral with the first disc in the middle, so that the same input gives the same picture."""
-    distance, angle = 1.3 * np.sqrt(np.cumsum(radii**2) - radii**2), _GOLDEN_ANGLE * np.arange(len(radii))
-    stretch = flattening**0.25
-    x, y = distance * np.cos(angle) * stretch, distance * np.sin(angle) / stretch
-    y = -np.abs(y) if domed else y
+def _arrange(radii: Floats, angles: Floats, source: Ints, target: Ints, weight: Ints) -> Floats:
+    """One family round its first disc. The others start at their ``angles``, the larger ones nearer."""
+    domed = len(radii) <= _LARGEST_DOME
+    distance = 1.3 * np.sqrt(np.cumsum(radii**2) - radii**2)
+    angles = (angles - np.pi) / 2 if domed else angles
+    x, y = distance * np.cos(angles), distance * np.sin(angles)
     pull = np.log1p(weight.astype(float))
     load = np.bincount(source, pull, len(radii)) + np.bincount(target, pull, len(radii))
     stiffness = pull / np.maximum(load[source], load[target])
-    _relax(x, y, radii, np.array(source), np.array(target), stiffness, flattening, domed)
+    _relax(x, y, radii, np.array(source), np.array(target), stiffness, domed)
     return np.column_stack([x, y])
+
+
+@kernel
+def _pack(wanted: Floats, halves: Floats, aspect: float) -> Floats:
+    """Each box in turn takes the free place nearest to the one it wants, so none moves an earlier one."""
+    centres = wanted.copy()
+    for box in range(len(wanted)):
+        stride, tried, other = 0.15 * halves[box].min(), 0, 0
+        while other < box:
+            x, y = centres[box, 0] - centres[other, 0], centres[box, 1] - centres[other, 1]
+            if abs(x) >= halves[box, 0] + halves[other, 0] or abs(y) >= halves[box, 1] + halves[other, 1]:
+                other += 1
+                continue
+            tried, other = tried + 1, 0
+            distance = stride * tried**0.6
+            centres[box, 0] = wanted[box, 0] + aspect * distance * np.cos(tried * _GOLDEN_ANGLE)
+            centres[box, 1] = wanted[box, 1] + distance * np.sin(tried * _GOLDEN_ANGLE)
+    return centres
 
 
 @kernel
@@ -115,7 +141,6 @@ def _relax(
     source: Ints,
     target: Ints,
     stiffness: Floats,
-    flattening: float,
     domed: bool,
 ) -> None:
     """Edges and the middle pull, less and less; overlapping discs push each other apart throughout.
@@ -130,7 +155,7 @@ def _relax(
             _move_to_touch(x, y, radii, one, other, 0.6 * heat * stiffness[edge])
         for one in range(len(x)):
             x[one] *= 1 - 0.008 * heat
-            y[one] *= 1 - 0.008 * heat * flattening**1.5
+            y[one] *= 1 - 0.008 * heat
             if domed:
                 y[one] = min(y[one], y[0] + radii[0] - radii[one])
             for other in range(one):

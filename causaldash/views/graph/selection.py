@@ -40,9 +40,7 @@ def grouping_of(colouring: str) -> str:
 
 
 def groups_of(result: Result, kind: str) -> Groups:
-    if kind == "community":
-        return result.structure.communities
-    return result.structure.regimes if kind == "regime" else result.structure.clusters
+    return result.structure.groups(kind)
 
 
 def light(result: Result, selection: Selection) -> Lit | None:

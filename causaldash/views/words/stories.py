@@ -7,13 +7,29 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Ints
-from causaldash.core.phrases import counted
+from causaldash.core.phrases import counted, listed
 from causaldash.core.ranking import largest
+from causaldash.evidence.backing import Backing
 from causaldash.evidence.forecast import forecast_skill, now_and_next, successors
+from causaldash.models.verdict import Verdict
+from causaldash.network.profiles import longest_first
 from causaldash.pipeline.result import Result
 from causaldash.prices.tables import spell_date
+from causaldash.views.graph.colouring import spell_share
+from causaldash.views.graph.palette import group_colours
 from causaldash.views.graph.selection import GROUP_KINDS, Lit, Selection
+from causaldash.views.words.groups import (
+    defining_sentences,
+    group_accounts,
+    link_evidence,
+    main_dates,
+    spell_length,
+    usual_length,
+)
 from causaldash.views.words.terms import (
+    MOST_SENTENCES,
+    has_short_states,
+    link_name,
     pattern_brief,
     pattern_label,
     pattern_name,
@@ -21,8 +37,10 @@ from causaldash.views.words.terms import (
     spell_number,
     switches,
 )
+from causaldash.views.words.verdicts import Badge
 
-_LISTED = 5
+_LISTED, _LISTED_STAYS = 5, 3
+_PLURALS = {"cluster": "clusters", "regime": "regimes", "community": "communities"}
 _LISTED_PATHWAYS = 20
 
 
@@ -30,6 +48,9 @@ class Choice(NamedTuple):
     label: str
     note: str
     selection: Selection
+    colour: str = ""
+    badge: Badge | None = None
+    detail: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,14 +67,20 @@ class Story:
     """For a step, the pattern that it left."""
 
 
-def now_story(result: Result) -> Story:
+def now_story(backing: Backing, kind: str) -> Story:
+    """The latest pattern, and the groups of a ``kind`` that fill most of the time."""
+    result = backing.result
+    largest_groups = longest_first(result.structure.profiles(kind))[:_LISTED]
     outlook = now_and_next(result)
     return Story(
         f"Now: {pattern_name(result, outlook.node)}",
         f"{counted(outlook.windows, 'window')} so far: {_span(result, np.arange(-outlook.windows, 0))}",
         outlook.node,
-        pattern_sentences(result, outlook.node),
-        lists={"What followed it in the past": _successors(result, outlook.node)},
+        _pattern_sentences(backing, outlook.node),
+        lists={
+            f"The largest {_PLURALS[kind]}": _group_choices(backing, kind, largest_groups),
+            "What followed this pattern in the past": _successors(result, outlook.node),
+        },
         footnote=f"In any one window, a link can be chance. {skill_in_words(forecast_skill(result))}",
     )
 
@@ -73,27 +100,31 @@ def skill_in_words(skill: pd.DataFrame) -> str:
     return f"{gain}; knowing just the total cut it by {max(total, 0):.0%}."
 
 
-def tell(result: Result, selection: Selection, lit: Lit) -> Story:
+def tell(backing: Backing, selection: Selection, lit: Lit) -> Story:
+    result = backing.result
     if lit.node is None:
         return pathways_story(result, selection.kind)
     if selection.kind == "edge":
         return _step_story(result, selection.ids[-2], selection.ids[-1], int(lit.edges.argmax()))
     if selection.kind == "pathway":
         return _pathway_story(result, selection, lit)
-    if selection.kind in (*GROUP_KINDS, "period"):
-        return _group_story(result, selection, lit, lit.node)
+    if selection.kind in GROUP_KINDS:
+        return _group_story(backing, selection.kind, selection.ids[0], lit)
+    if selection.kind == "period":
+        return _period_story(backing, lit, lit.node)
     date = f"{spell_date(result.dates[selection.ids[0]])}: " if selection.kind == "date" else ""
-    return _pattern_story(result, lit.node, date)
+    return _pattern_story(backing, lit.node, date)
 
 
-def _pattern_story(result: Result, node: int, prefix: str) -> Story:
+def _pattern_story(backing: Backing, node: int, prefix: str) -> Story:
+    result = backing.result
     structure, windows = result.structure, np.flatnonzero(result.network.sequence == node)
     memberships = {"cluster": structure.clusters.of_node[node], "regime": structure.regimes.of_node[node]}
     return Story(
         prefix + pattern_name(result, node),
         _time_spent(result, len(windows)),
         node,
-        pattern_sentences(result, node),
+        _pattern_sentences(backing, node),
         {
             "Seen": _span(result, windows),
             "Chance that it stays (Ω loop)": spell_number(structure.self_loop[node], ".0%"),
@@ -101,11 +132,11 @@ def _pattern_story(result: Result, node: int, prefix: str) -> Story:
         },
         {
             "What came next": _successors(result, node),
-            "Belongs to": [
-                Choice(f"{kind.capitalize()} {number}", "", Selection(kind=kind, ids=(int(number),)))
+            **{
+                f"Its {kind}": _group_choices(backing, kind, [int(number)])
                 for kind, number in memberships.items()
                 if number >= 0
-            ],
+            },
         },
     )
 
@@ -136,17 +167,83 @@ def _step_story(result: Result, earlier: int, later: int, edge: int) -> Story:
     )
 
 
-def _group_story(result: Result, selection: Selection, lit: Lit, main: int) -> Story:
-    windows = np.flatnonzero(lit.windows)
+def _pattern_sentences(backing: Backing, node: int) -> list[str]:
+    """Each link that is on, with what the evidence says of it."""
+    result = backing.result
+    sentences, verdicts = pattern_sentences(result, node), backing.node_verdicts.get(node, {})
+    if not backing.known or has_short_states(result):
+        return sentences
+    for line, (pair, symbol) in enumerate(result.stated(node)[:MOST_SENTENCES]):
+        if symbol.level:
+            place = result.pairs.index(pair)
+            evidence = link_evidence(backing, place, verdicts.get(place, Verdict.NO_EVIDENCE))
+            sentences[line] = f"{link_name(pair)}: {evidence}"
+    return sentences
+
+
+def _group_choices(backing: Backing, kind: str, numbers: list[int]) -> list[Choice]:
+    accounts, colours = group_accounts(backing, kind), group_colours(backing.result, kind)
+    return [
+        Choice(
+            account.name,
+            spell_share(account.share),
+            Selection(kind=kind, ids=(number,)),
+            colours[number],
+            account.trust,
+            " · ".join(filter(None, [account.firmness, main_dates(backing.result, account.profile)])),
+        )
+        for number, account in ((number, accounts[number]) for number in numbers)
+    ]
+
+
+def _group_story(backing: Backing, kind: str, number: int, lit: Lit) -> Story:
+    result, account = backing.result, group_accounts(backing, kind)[number]
+    profile, windows = account.profile, np.flatnonzero(lit.windows)
+    facts = {
+        **({"Evidence": account.trust.label} if account.trust else {}),
+        "Mostly seen": main_dates(result, profile),
+        "Usual stay": f"{usual_length(result, profile)}, {counted(len(profile.starts), 'time')}",
+    }
+    if backing.nearby and account.firmness:
+        sizes = listed(map(str, backing.nearby.networks))
+        facts[f"At windows {sizes}"] = f"{account.firmness}: {account.overlap:.0%} same dates"
+    facts["Patterns"] = f"{len(profile.nodes):,}"
+    if kind == "cluster":
+        facts["Members differ by up to"] = counted(result.clusters["diameter"].iloc[number], "link")
+    ends = np.column_stack([profile.starts, profile.starts + profile.lengths - 1])
+    stays = [
+        Choice(
+            _span(result, ends[stay]),
+            spell_length(result, profile.lengths[stay]),
+            Selection(kind="period", ids=ends[stay].tolist()),
+        )
+        for stay in largest(profile.lengths, _LISTED_STAYS)
+    ]
+    return Story(
+        account.name,
+        f"{kind.capitalize()} {number}: {_time_spent(result, len(windows))}",
+        profile.main_node,
+        defining_sentences(backing, profile),
+        facts,
+        {"Longest stays": stays, "Commonest patterns": _commonest(result, windows)},
+    )
+
+
+def _period_story(backing: Backing, lit: Lit, main: int) -> Story:
+    result, windows = backing.result, np.flatnonzero(lit.windows)
+    return Story(
+        _span(result, windows),
+        _time_spent(result, len(windows)),
+        main,
+        ["Its commonest pattern:", *_pattern_sentences(backing, main)],
+        {"Patterns": f"{lit.nodes.sum():,}"},
+        {"Commonest patterns": _commonest(result, windows)},
+    )
+
+
+def _commonest(result: Result, windows: Ints) -> list[Choice]:
     visits = np.bincount(result.network.sequence[windows])
-    facts = {"Patterns": f"{lit.nodes.sum():,}"}
-    if selection.kind == "period":
-        title = _span(result, windows)
-    else:
-        title, facts["Seen"] = f"{selection.kind.capitalize()} {selection.ids[0]}", _span(result, windows)
-    if selection.kind == "cluster":
-        facts["Members differ by up to"] = counted(result.clusters["diameter"].iloc[selection.ids[0]], "link")
-    commonest = [
+    return [
         Choice(
             pattern_brief(result, node),
             f"{visits[node] / len(windows):.0%}",
@@ -155,10 +252,6 @@ def _group_story(result: Result, selection: Selection, lit: Lit, main: int) -> S
         for node in largest(visits, _LISTED).tolist()
         if visits[node]
     ]
-    sentences = ["Its commonest pattern:", *pattern_sentences(result, main)]
-    return Story(
-        title, _time_spent(result, len(windows)), main, sentences, facts, {"Commonest patterns": commonest}
-    )
 
 
 def pathways_story(result: Result, *directions: str) -> Story:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from causaldash.pipeline.result import Result
 
 Pair = tuple[str, str]
+MOST_SENTENCES = 8
 
 
 class Headline(NamedTuple):
@@ -62,7 +63,7 @@ def pattern_name(result: Result, node: int) -> str:
     return result.states[node] if result.states and has_short_states(result) else f"Pattern {node}"
 
 
-def pattern_sentences(result: Result, node: int, most: int = 8) -> list[str]:
+def pattern_sentences(result: Result, node: int, most: int = MOST_SENTENCES) -> list[str]:
     """One sentence for each link that is on or untestable; four-letter states are spelled out whole."""
     said = result.stated(node, everything=has_short_states(result))
     sentences = [f"{source} {symbol.words} {target}" for (source, target), symbol in said[:most]]

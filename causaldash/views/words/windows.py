@@ -59,7 +59,10 @@ def _latest(words: Words) -> str:
     opening = f"In the latest period, to {words.date(words.days[-1])},"
     if words.method.directed:
         which = f": {words.name(on[0])}" if len(on) == 1 else ""
-        usual = round(len(measurement.pairs) * getattr(measurement.method, "significance", 0))
+        method = measurement.method
+        # Noise has steady links on about half as often as the level.
+        rate = getattr(method, "significance", 0) / (2 if getattr(method, "steady", False) else 1)
+        usual = round(len(measurement.pairs) * rate)
         which = f"; chance gives about {usual:,}" if usual > 1 and not which else which
         return (
             f"{opening} {len(on) or 'none'} of the {len(measurement.pairs):,} possible links showed{which}."

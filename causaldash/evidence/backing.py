@@ -1,0 +1,121 @@
+"""What the evidence says of the graph: which links it backs on which dates, and how firm a group is."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.evidence.chance import ChanceCheck
+from causaldash.evidence.firmness import Nearby, group_overlaps
+from causaldash.models.leads import Leads
+from causaldash.models.verdict import Verdict
+from causaldash.pipeline.result import Result
+
+
+class Era(NamedTuple):
+    first: Any
+    last: Any
+    links: dict[tuple[str, str], Verdict]
+    windows: Flags
+    """Those that end in it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Backing:
+    """Each part may be missing, as while it is computed. Then nothing is claimed, for or against."""
+
+    result: Result
+    leads: Leads | None = None
+    check: ChanceCheck | None = None
+    nearby: Nearby | None = None
+    _overlaps: dict[str, Floats] = field(default_factory=dict)
+
+    @cached_property
+    def _verdicts(self) -> pd.Series | None:
+        if self.result.settings.judged_by_leads:
+            return self.leads.links["verdict"] if self.leads else None
+        return self.check.pairs["verdict"] if self.check else None
+
+    @property
+    def known(self) -> bool:
+        return self._verdicts is not None
+
+    def spells(self, place: int) -> pd.DataFrame | None:
+        """Of the link at a place in the pattern; None if its verdict holds for all dates alike."""
+        if not self.leads:
+            return None
+        spells, (source, target) = self.leads.spells, self.result.pairs[place]
+        own = spells[(spells["source"] == source) & (spells["target"] == target)]
+        return own if len(own) else None
+
+    @cached_property
+    def _covered(self) -> dict[int, tuple[Verdict, Ints]]:
+        """By place, for links with evidence: the verdict, and each node's windows that overlap a spell."""
+        if self._verdicts is None:
+            return {}
+        result, covered = self.result, {}
+        network, verdicts = result.network, self._verdicts.to_numpy()[result.focus]
+        firsts = result.returns.index[: len(result.dates) * result.settings.step : result.settings.step]
+        for place in np.flatnonzero(verdicts != Verdict.NO_EVIDENCE).tolist():
+            spells = self.spells(place)
+            inside = np.full(len(firsts), spells is None)
+            for first, last in (
+                () if spells is None else zip(spells["from_date"], spells["to_date"], strict=True)
+            ):
+                inside |= (result.dates >= first) & (firsts <= last)
+            visits = np.bincount(network.sequence[inside], minlength=network.node_count)
+            covered[place] = Verdict(verdicts[place]), visits
+        return covered
+
+    def link_verdict(self, place: int, nodes: Ints) -> Verdict:
+        """A link keeps its verdict among ``nodes`` if most of their windows with it on overlap a spell."""
+        if place not in self._covered:
+            return Verdict.NO_EVIDENCE
+        network, (verdict, covered) = self.result.network, self._covered[place]
+        showing = nodes[network.levels[network.patterns[nodes, place]] > 0]
+        return verdict if 2 * covered[showing].sum() > network.visits[showing].sum() else Verdict.NO_EVIDENCE
+
+    def link_verdicts(self, places: Iterable[int], nodes: Ints) -> list[Verdict]:
+        return [self.link_verdict(place, nodes) for place in places]
+
+    @cached_property
+    def node_verdicts(self) -> dict[int, dict[int, Verdict]]:
+        """``link_verdict`` by node and place, for the links that are on and have evidence."""
+        network = self.result.network
+        found: dict[int, dict[int, Verdict]] = {}
+        for place, (verdict, covered) in self._covered.items():
+            backed = (network.levels[network.patterns[:, place]] > 0) & (2 * covered > network.visits)
+            for node in np.flatnonzero(backed).tolist():
+                found.setdefault(node, {})[place] = verdict
+        return found
+
+    @cached_property
+    def doubtful(self) -> Flags:
+        """The nodes that have links, all of which could be chance."""
+        doubtful = (self.result.network.totals > 0) & self.known
+        doubtful[list(self.node_verdicts)] = False
+        return doubtful
+
+    @cached_property
+    def eras(self) -> list[Era]:
+        """Those in which a window ends."""
+        if not self.leads:
+            return []
+        dates, eras = self.result.dates, self.leads.eras[["from_date", "to_date", "links"]]
+        return [
+            Era(first, last, {pair: self.leads.verdict(pair) for pair in links}, windows)
+            for first, last, links in eras.itertuples(index=False)
+            if (windows := (dates >= first) & (dates <= last)).any()
+        ]
+
+    def overlaps(self, kind: str) -> Floats | None:
+        """Each group's ``group_overlaps``."""
+        if not self.nearby or not self.nearby.networks:
+            return None
+        if kind not in self._overlaps:
+            self._overlaps[kind] = group_overlaps(self.result, self.nearby, kind)
+        return self._overlaps[kind]
