@@ -35,7 +35,11 @@ def _to_format_2(document: Stored) -> None:
     document["view"] |= {"one_pair": False, "pair_part": None, "pair_dates": None}
     if document["method"]["name"] in ("entropy", "granger", "predictability"):
         document["method"].setdefault("steady", False)
-    document["preparation"].setdefault("closes", None)
+    # Unknown closing times keep the patterns. So do those of the simulated examples, unless they are shifted.
+    simulated = (
+        document["source"]["example"] in ("planted", "rossler") and not document["preparation"]["shifts"]
+    )
+    document["preparation"].setdefault("closes", {} if simulated else None)
     document["preparation"] = {"keep_overnight": True, "keep_wild": True, "adjust_splits": []} | document[
         "preparation"
     ]

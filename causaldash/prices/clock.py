@@ -60,7 +60,7 @@ def quotes_of(
     moved = np.diff(levels, prepend=np.nan) != 0
     moved[np.arange(len(levels)), quoted.argmax(axis=1)] = True
     struck = np.maximum.accumulate(np.where(moved, places, 0), axis=1)
-    for series in np.flatnonzero([close == AVERAGE for close in closes]):
+    for series in np.flatnonzero([close == AVERAGE for close in closes]).tolist():
         last_quoted = np.maximum.accumulate(np.where(quoted[series], places, 0))
         struck[series] = last_quoted[np.maximum(struck[series] - 1, 0)]
     return Quotes(levels, tuple(transforms), struck, _instants(table.index, closes), bounds + 1)

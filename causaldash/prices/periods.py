@@ -63,7 +63,8 @@ def join_periods(table: pd.DataFrame) -> PeriodJoin | None:
         else table.iloc[:, at].dropna()
         for at, (one, rank) in enumerate(zip(series, ranks, strict=True))
     ]
-    joined = pd.concat(columns, axis="columns", keys=table.columns, sort=True).rename_axis(table.index.name)
+    joined = pd.concat(columns, axis="columns", keys=table.columns, sort=True)
+    joined.index.name = table.index.name
     joined.attrs = table.attrs
     coarsest = ranks == ranks.max()
     return PeriodJoin(joined, coarsest, _note(table.columns[coarsest].tolist(), period, bool(alike)))

@@ -208,7 +208,7 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
         present=present,
         non_positive=[spell_date(date) for date in table.index[np.flatnonzero(non_positive.any(axis=1))]],
         clock=clock,
-        by_period=periods and Notice(periods.note),
+        by_period=Notice(periods.note) if periods else None,
         jumps=tuple(jump for jump in jumps if rows.index[0] < jump.date <= rows.index[-1])
         if len(rows)
         else (),

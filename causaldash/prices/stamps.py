@@ -31,7 +31,7 @@ def close_of_stamps(written: NDArray[np.datetime64], offsets: NDArray[np.timedel
         counted = (instants.tz_convert(zone).tz_localize(None) - days).value_counts(normalize=True)
         if counted.iloc[0] >= _USUAL_SHARE and pd.Timedelta(0) <= counted.index[0] <= pd.Timedelta(days=1):
             times[zone], shares[zone] = counted.index[0], counted.iloc[0]
-    own_clock = (instants.tz_localize(None) + offsets[-2_000:] - days).median()
+    own_clock = pd.Series(instants.tz_localize(None) + offsets[-2_000:] - days).median()
     if not times or own_clock < _NOON or times.get("America/New_York") == _NEW_YORK_OPEN:
         return None
     # The zone whose summer time fits best, and then the one nearest to the file's clock.
