@@ -34,7 +34,9 @@ def look_at_everything(visitor):
         ]
     visitor.send({"pin": True})
     for view in views:
-        assert not visitor.send({"view": view}, jobs=True).reply["outdated"], visitor.text("status")
+        outdated = visitor.send({"view": view}, jobs=True).reply["outdated"]
+        # The Spillover view puts the windowed test off.
+        assert outdated == (view.get("tab") == "spillover"), visitor.text("status")
 
 
 @pytest.mark.parametrize("name", available_methods())
