@@ -19,7 +19,7 @@ COMMONEST = 12
 def pattern_keys(network: Network, focus: Focus, links: Flags, chosen: Ints) -> Keys:
     """A number for each node that stands for the same pattern in the data and in every draw."""
     weights = _weights(len(chosen))
-    if focus.on == "active":
+    if focus.by_activity:
         # Each draw has busiest links of its own, so links correspond by rank and not by name.
         weights = weights[np.argsort(largest(links[:, chosen].sum(axis=0)))]
     return np.einsum("np,p->n", network.patterns, weights)
