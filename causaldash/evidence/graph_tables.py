@@ -38,7 +38,7 @@ def graph_tables(
         for name, figure in figures.items()
     ]
     columns = ["observed", "low", "high", "p", "family_p", "calibrated"]
-    family_p = family.p(motif, surprise[0]) if calibrated else np.full_like(surprise[0], np.nan)
+    family_p = np.where(pooled["common_linked"][0] & calibrated, family.p(motif, surprise[0]), np.nan)
     return (
         pd.DataFrame(rows, pd.Index(figures, name="figure"), columns),
         _motifs(result, draws, motif.p(surprise[0]), family_p),
