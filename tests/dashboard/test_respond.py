@@ -88,7 +88,7 @@ def test_long_unasked_work_waits_behind_a_button_with_an_estimate(visitor):
 
 def test_removing_a_series_drops_the_settings_that_name_it(visitor):
     visitor.send(
-        {"focus": {"on": "into", "series": "Gold"}}, {"preparation": {"series": ["WTI oil", "S&P 500"]}}
+        {"focus": {"on": "into", "series": "Gasoline"}}, {"preparation": {"series": ["WTI oil", "Propane"]}}
     )
     assert not visitor.reply["outdated"]
 
@@ -159,7 +159,7 @@ def test_loaded_settings_say_how_the_files_are_read(visitor):
 
 
 def test_an_outdated_result_is_not_exported(visitor):
-    reply = visitor.send({"window": 5000}, export="settings.json").reply
+    reply = visitor.send({"window": 50_000}, export="settings.json").reply
     assert (reply["download"], reply["jobs"]) == (False, {})
     assert "no result to export" in visitor.text("refusal")
 
