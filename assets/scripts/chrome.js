@@ -61,10 +61,10 @@
     if (!opened && app.session.dialog) app.actions.dialog(null);
   };
 
-  app.parts.story = ({ heading, body, pattern, earlier, node }) => {
+  app.parts.story = ({ heading, body, pattern, earlier, about }) => {
     app.show("story-heading", { children: heading });
     app.show("story", { children: body });
-    app.diagram.show(pattern, node, earlier);
+    app.diagram.show(pattern, about, earlier);
   };
 
   const litRows = document.head.appendChild(document.createElement("style"));

@@ -13,14 +13,20 @@
 
   const widthOf = (symbol) => (symbol.kind === "link" ? 2.2 : 0.8 + 0.7 * symbol.level);
 
-  const evidenceFor = (node, pair) => (app.diagram.evidence ? (app.diagram.evidence[node]?.[pair] ?? "doubtful") : "");
+  // Only a lead is solid. A link that beats chance in another way is dashed, and any other is faint.
+  function evidenceFor({ node, window }, pair) {
+    const { links, nodes } = app.diagram.evidence ?? {};
+    if (!links) return "";
+    const covered = window == null ? nodes[node]?.includes(pair) : links[pair]?.edges.filter((edge) => edge <= window).length % 2;
+    return !covered ? "doubtful" : links[pair].lead ? "backed" : "unsure";
+  }
 
   app.diagram = {
-    /** By node and pair, "backed" or "unsure"; any other link could be chance. Null until that is known. */
+    /** Null until it is known. */
     evidence: null,
 
-    /** With `earlier`, links that were lost show as dashes and those gained stand out. */
-    show(pattern, node, earlier) {
+    /** `about` names its node or its window. With `earlier`, links that were lost show as dashes and those gained stand out. */
+    show(pattern, about, earlier) {
       const { diagram, symbols } = app.history;
       if (!pattern || !diagram) return app.byId("diagram").replaceChildren();
       const svg = element("svg", { viewBox: `0 0 ${diagram.size.join(" ")}`, "aria-hidden": true });
@@ -29,7 +35,7 @@
         const symbol = now.kind === "none" ? before : now;
         if (symbol.kind === "none") return;
         const change = now.kind === "none" || now.kind === "untestable" ? "absent" : earlier && now === before ? "kept" : "";
-        const arrow = svg.appendChild(element("g", { class: `arrow ${change} ${now.level ? evidenceFor(node, pair) : ""}`, color: COLOURS[symbol.kind] }));
+        const arrow = svg.appendChild(element("g", { class: `arrow ${change} ${now.level ? evidenceFor(about, pair) : ""}`, color: COLOURS[symbol.kind] }));
         arrow.append(element("path", { d: shaft, class: "shaft", "stroke-width": widthOf(symbol) }), element("path", { d: head }));
       });
       for (const { name, dot, label, anchor } of diagram.series) {
@@ -52,7 +58,7 @@
         const symbol = symbols[pattern[pair]];
         if (!symbol.level) return;
         pen.strokeStyle = symbol.kind === "link" ? "#222838" : COLOURS[symbol.kind];
-        pen.globalAlpha = { doubtful: 0.3, unsure: 0.65 }[evidenceFor(node, pair)] ?? 1;
+        pen.globalAlpha = { doubtful: 0.3, unsure: 0.65 }[evidenceFor({ node }, pair)] ?? 1;
         pen.lineWidth = 2.5 * widthOf(symbol);
         pen.stroke(new Path2D(shaft));
         pen.lineWidth += 4;

@@ -27,13 +27,13 @@
     document.body.dataset.walking = true;
     pointAt(frame, true);
     app.byId("diagram").dataset.caption = app.byId("player-date").textContent;
+    app.diagram.show(patterns[nodes[frame]], { window: app.history.windows[frame] });
     if (nodes[frame] === shownNode) return;
     const trail = [(shownNode = nodes[frame])];
     for (let earlier = frame; earlier >= 0 && trail.length < TRAIL; earlier--) {
       if (nodes[earlier] !== trail[0]) trail.unshift(nodes[earlier]);
     }
     app.graph.trail(trail);
-    app.diagram.show(patterns[shownNode], shownNode);
   }
 
   function selectFrames(kind, frames) {

@@ -22,6 +22,18 @@ class Era(NamedTuple):
     links: dict[tuple[str, str], Verdict]
     windows: Flags
     """Those that end in it."""
+    centred: Flags
+    """Those whose middle is in it."""
+
+
+class Cover(NamedTuple):
+    """Of a link with evidence."""
+
+    verdict: Verdict
+    windows: Flags
+    """Those that overlap one of its spells."""
+    visits: Ints
+    """How many of them show each node."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +49,9 @@ class Backing:
     @cached_property
     def _verdicts(self) -> pd.Series | None:
         if self.result.settings.judged_by_leads:
-            return self.leads.links["verdict"] if self.leads else None
+            # The windows have left out what the clock explains, so it backs nothing that they show.
+            unbacked = {Verdict.CLOCK.value: Verdict.NO_EVIDENCE.value}
+            return self.leads.links["verdict"].replace(unbacked) if self.leads else None
         return self.check.pairs["verdict"] if self.check else None
 
     @property
@@ -53,8 +67,8 @@ class Backing:
         return own if len(own) else None
 
     @cached_property
-    def _covered(self) -> dict[int, tuple[Verdict, Ints]]:
-        """By place, for links with evidence: the verdict, and each node's windows that overlap a spell."""
+    def covers(self) -> dict[int, Cover]:
+        """By place in the pattern."""
         if self._verdicts is None:
             return {}
         result, covered = self.result, {}
@@ -68,26 +82,30 @@ class Backing:
             ):
                 inside |= (result.dates >= first) & (firsts <= last)
             visits = np.bincount(network.sequence[inside], minlength=network.node_count)
-            covered[place] = Verdict(verdicts[place]), visits
+            covered[place] = Cover(Verdict(verdicts[place]), inside, visits)
         return covered
 
     def link_verdict(self, place: int, nodes: Ints) -> Verdict:
         """A link keeps its verdict among ``nodes`` if most of their windows with it on overlap a spell."""
-        if place not in self._covered:
+        if place not in self.covers:
             return Verdict.NO_EVIDENCE
-        network, (verdict, covered) = self.result.network, self._covered[place]
+        network, (verdict, _, covered) = self.result.network, self.covers[place]
         showing = nodes[network.levels[network.patterns[nodes, place]] > 0]
         return verdict if 2 * covered[showing].sum() > network.visits[showing].sum() else Verdict.NO_EVIDENCE
 
     def link_verdicts(self, places: Iterable[int], nodes: Ints) -> list[Verdict]:
         return [self.link_verdict(place, nodes) for place in places]
 
+    def window_verdicts(self, window: int) -> dict[int, Verdict]:
+        """By place, for the links with evidence on that window's dates."""
+        return {place: cover.verdict for place, cover in self.covers.items() if cover.windows[window]}
+
     @cached_property
     def node_verdicts(self) -> dict[int, dict[int, Verdict]]:
         """``link_verdict`` by node and place, for the links that are on and have evidence."""
         network = self.result.network
         found: dict[int, dict[int, Verdict]] = {}
-        for place, (verdict, covered) in self._covered.items():
+        for place, (verdict, _, covered) in self.covers.items():
             backed = (network.levels[network.patterns[:, place]] > 0) & (2 * covered > network.visits)
             for node in np.flatnonzero(backed).tolist():
                 found.setdefault(node, {})[place] = verdict
@@ -106,8 +124,16 @@ class Backing:
         if not self.leads:
             return []
         dates, eras = self.result.dates, self.leads.eras[["from_date", "to_date", "links"]]
+        measured = self.result.measurement
+        middles = self.result.returns.index[measured.window // 2 :: measured.step][: len(dates)]
         return [
-            Era(first, last, {pair: self.leads.verdict(pair) for pair in links}, windows)
+            Era(
+                first,
+                last,
+                {pair: self.leads.verdict(pair) for pair in links},
+                windows,
+                (middles >= first) & (middles <= last),
+            )
             for first, last, links in eras.itertuples(index=False)
             if (windows := (dates >= first) & (dates <= last)).any()
         ]

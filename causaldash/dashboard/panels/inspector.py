@@ -52,7 +52,7 @@ def _parts(page: Page) -> dict[str, Any]:
         "body": body,
         "pattern": drawn[0],
         "earlier": drawn[1],
-        "node": story.node,
+        "about": {"node": story.node, "window": story.window},
     }
 
 

@@ -12,6 +12,7 @@ from causaldash.dashboard.controls import control, slider
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.state import View
 from causaldash.dashboard.widgets import PLOT_CONFIG, box, button, does, icon, icon_button, sends
+from causaldash.evidence.backing import Backing
 from causaldash.models.verdict import Verdict
 from causaldash.views.figures.style import GREY, figure
 from causaldash.views.figures.time_axis import TimeAxis
@@ -93,7 +94,7 @@ def frame() -> Component:
             "card graph-card",
             toolbar,
             box("help", id="graph-note"),
-            box("stage", graph, box("tip", id="tip")),
+            box("stage", graph, box("tip", id="tip"), box("", id="graph-key")),
             box("legend", id="legend"),
         ),
         box(
@@ -149,20 +150,27 @@ def _paint(page: Page) -> dict[str, Any]:
     result, drawing, backing = page.result, page.work.drawing, page.backing
     colours = paint(result, page.view.colouring, backing)
     looks = dot_looks(result, drawing, colours)
-    # Only a lead is drawn solid; a link that the clock may explain is dashed.
-    styles = {
-        str(node): {
-            str(place): "backed" if verdict == Verdict.LEAD else "unsure" for place, verdict in own.items()
-        }
-        for node, own in (backing.node_verdicts if result.states else {}).items()
-    }
     return {
         "colours": [look.colour for look in looks]
         + ["" if colour == GREY else colour for colour in arrow_colours(result, drawing, colours)],
         "shapes": [look.shape for look in looks],
         "fills": np.where(colours.doubtful[drawing.node_of_dot], PALE, 1),
-        "evidence": styles if backing.known else None,
+        "evidence": _evidence(backing) if backing.known and result.states else None,
         "pictures": page.view.pictures,
+    }
+
+
+def _evidence(backing: Backing) -> dict[str, Any]:
+    """For the diagram: each link with evidence, the windows that its spells cover, and its nodes."""
+    return {
+        "links": {
+            str(place): {
+                "lead": cover.verdict == Verdict.LEAD,
+                "edges": np.flatnonzero(np.diff(cover.windows, prepend=False)),
+            }
+            for place, cover in backing.covers.items()
+        },
+        "nodes": {str(node): list(places) for node, places in backing.node_verdicts.items()},
     }
 
 
@@ -199,8 +207,6 @@ def _legend(page: Page) -> list[Component]:
         tables = [name for name, kind in GROUP_TABLES.items() if kind == page.view.colouring]
         listing = {"tab": "tables", "table": tables[0]} if tables else {"tab": "links"}
         entries.append(button(colours.unlisted, sends({"view": listing}), "entry more"))
-    if colours.doubtful.any():
-        entries.append(html.Span(PALE_MEANS, className="entry key"))
     return entries
 
 
@@ -299,5 +305,6 @@ PANELS = [
         lambda page: (page.backing_key, page.view.colouring, page.view.selection),
         in_view,
     ),
+    Panel("graph-key", lambda page: PALE_MEANS if page.backing.doubtful.any() else "", None, in_view),
     Panel("graph-note", _note, None, in_view),
 ]

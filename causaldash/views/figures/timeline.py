@@ -20,7 +20,7 @@ from causaldash.views.words.terms import link_name
 _MOST_ROWS = 6
 # The margin holds the rows' names and the legend. It is fixed, so that the dates stay put as names change.
 _MARGIN, _LONGEST_ROW_NAME = 184, 36
-_LETTERS_ACROSS, _SHORTEST_ERA_NAME = 92, 12
+_LETTERS_ACROSS, _SHORTEST_ERA_NAME = 92, 7
 _CAPTIONS = {
     **{kind: f"Which {kind} was in force" for kind in GROUP_KINDS},
     "era": "The era that the pattern is typical of",
@@ -67,6 +67,9 @@ def timeline_figure(
             **look,
         ),
     ]
+    # Steady patterns nearly always stay, so on a whole scale their line would be flat.
+    dips = np.append(result.smoothed_self_loop, check.self_loop_band if check else ())
+    lowest = np.floor(10 * np.nanmin(dips, initial=0.9)) / 10 if result.network.weighted else 0
     # The eras' room is kept while they are being found.
     top = 0.8 if result.settings.judged_by_leads else 0.91
     era_traces, era_labels = _eras(backing, time)
@@ -80,8 +83,8 @@ def timeline_figure(
         yaxis2=_row_axis(rows, [0.4, top]),
         yaxis3={
             "domain": [0, 0.29],
-            "range": [-0.02, 1.02],
-            "tickvals": [0, 0.5, 1],
+            "range": [lowest - 0.04 * (1 - lowest), 1 + 0.04 * (1 - lowest)],
+            "tickvals": [lowest, (lowest + 1) / 2, 1],
             "tickformat": ".0%",
             "tickfont": {"size": 9.5},
             "fixedrange": True,

@@ -8,11 +8,11 @@ import numpy as np
 
 from causaldash.core.arrays import Flags, Floats, Ints
 from causaldash.core.phrases import counted
-from causaldash.evidence.backing import Backing
+from causaldash.evidence.backing import Backing, Era
 from causaldash.network.profiles import longest_first
 from causaldash.pipeline.result import Result
 from causaldash.views.figures.style import BLUE, GREY, RED, VIOLET
-from causaldash.views.graph.palette import NO_LINKS_COLOUR, SHAPES, group_looks, links_key, looks_of
+from causaldash.views.graph.palette import SHAPES, group_looks, links_key, looks_of
 from causaldash.views.graph.selection import GROUP_KINDS, Selection
 from causaldash.views.words.names import era_name, group_names
 
@@ -28,10 +28,10 @@ COLOURING_LABELS = {
 }
 PALE = 0.4
 PALE_MEANS = "Pale: its links could be chance"
-# About two rows under the graph, counting each entry's swatch and share as so many letters.
-_LEGEND_LETTERS, _LETTERS_PER_ENTRY, _FEWEST_LISTED = 175, 10, 4
+# About two rows under the graph, counting each entry's swatch as so many letters.
+_LEGEND_LETTERS, _LETTERS_PER_ENTRY, _FEWEST_LISTED = 160, 7, 3
 _LONGEST_NAME, _LONGEST_SHORT_NAME = 44, 34
-_OF_ONE_ERA = 0.8
+_OF_ONE_ERA = 2 / 3
 _SCALES = {
     "self-loop": (
         [0.2, 0.4, 0.6, 0.8],
@@ -84,7 +84,9 @@ class Paint:
 
     @cached_property
     def _listed(self) -> int:
-        letters = np.cumsum([len(entry.label) + _LETTERS_PER_ENTRY for entry in self.entries[:-1]])
+        letters = np.cumsum(
+            [len(entry.label + entry.note) + _LETTERS_PER_ENTRY for entry in self.entries[:-1]]
+        )
         fitting = max(_FEWEST_LISTED, int(np.sum(letters <= _LEGEND_LETTERS)))
         return len(letters) if fitting >= len(letters) - 1 else fitting
 
@@ -117,7 +119,7 @@ def era_colours(backing: Backing) -> list[str]:
     keys = [links_key(era.links) for era in backing.eras]
     distinct = list(dict.fromkeys(keys))
     colours = dict(zip(distinct, (look.colour for look in looks_of(distinct)), strict=True))
-    return [colours[key] if key else NO_LINKS_COLOUR for key in keys]
+    return [colours[key] for key in keys]
 
 
 def spell_share(share: float) -> str:
@@ -149,16 +151,21 @@ def _by_group(backing: Backing, kind: str) -> Paint:
 
 
 def _by_era(backing: Backing) -> Paint:
-    """A pattern belongs to an era if it was seldom seen in any other."""
+    """A pattern belongs to an era if it was mostly seen then. Eras with the same links count as one."""
     network, entries = backing.result.network, []
     of_node = np.full(network.node_count, -1)
-    for number, (era, colour) in enumerate(zip(backing.eras, era_colours(backing), strict=True)):
-        visits = np.bincount(network.sequence[era.windows], minlength=network.node_count)
+    alike: dict[str, list[Era]] = {}
+    for era in backing.eras:
+        alike.setdefault(links_key(era.links), []).append(era)
+    for number, ((era, *others), look) in enumerate(zip(alike.values(), looks_of(list(alike)), strict=True)):
+        windows = np.any([each.centred for each in (era, *others)], axis=0)
+        visits = np.bincount(network.sequence[windows], minlength=network.node_count)
         of_node[visits >= _OF_ONE_ERA * network.visits] = number
         period = Selection(kind="period", ids=np.flatnonzero(era.windows)[[0, -1]].tolist())
         years = "–".join(dict.fromkeys(str(getattr(date, "year", date)) for date in (era.first, era.last)))
         name, short_name = (era_name(era, most) for most in (_LONGEST_NAME, _LONGEST_SHORT_NAME))
-        entries.append(LegendEntry(name, colour, note=years, selection=period, short_label=short_name))
+        note, selection = (counted(len(others) + 1, "era"), None) if others else (years, period)
+        entries.append(LegendEntry(name, *look, note, selection, short_name))
     waiting = "Not yet known" if backing.result.settings.judged_by_leads else "Only Granger has eras"
     outside = LegendEntry("In several eras" if entries else waiting, GREY)
     return _with_inner_edges(backing, [*entries, outside], of_node)

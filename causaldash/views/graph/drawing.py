@@ -11,22 +11,19 @@ from causaldash.core.phrases import counted
 from causaldash.core.ranking import largest
 from causaldash.evidence.backing import Backing
 from causaldash.pipeline.result import Result
-from causaldash.views.figures.style import shortened
 from causaldash.views.graph.colouring import LegendEntry, Paint
 from causaldash.views.graph.placement import Placement, node_radii
 from causaldash.views.graph.selection import Lit, groups_of
-from causaldash.views.words.names import group_names
+from causaldash.views.words.names import group_names, pattern_phrase
 from causaldash.views.words.terms import (
     has_short_states,
-    is_bare_count,
-    pattern_label,
     pattern_name,
     pattern_sentences,
 )
 
-_MOST_ARROWS = 3000
+_FEW_ARROWS, _MOST_ARROWS = 120, 3000
 _LABEL_CANDIDATES, _MOST_LABELS = 24, 7
-_LONGEST_FOLDED_NAME = 40
+_LONGEST_LABEL = 36
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +48,9 @@ class Drawing:
 
     @property
     def strengths(self) -> Floats:
-        """From 0 for an arrow taken once to 1 for the most frequent."""
-        return np.log(self.frequency) / np.log(self.frequency.max(initial=4))
+        """Up to 1 for the most frequent arrow. One taken once has 0, unless there are too few to crowd."""
+        floor = 0.15 if len(self.frequency) <= _FEW_ARROWS else 0
+        return floor + (1 - floor) * np.log(self.frequency) / np.log(self.frequency.max(initial=4))
 
     @property
     def scale(self) -> float:
@@ -115,7 +113,7 @@ def dot_labels(result: Result, drawing: Drawing) -> list[str]:
     """Folded clusters and four-letter states are all named; otherwise the hubs whose label hides nothing."""
     nodes, clusters = drawing.node_of_dot.tolist(), drawing.cluster_of_dot.tolist()
     states = [pattern_name(result, node) if has_short_states(result) else "" for node in nodes]
-    names = group_names(Backing(result), drawing.folded, _LONGEST_FOLDED_NAME) if drawing.folded else []
+    names = group_names(Backing(result), drawing.folded, _LONGEST_LABEL) if drawing.folded else []
     labels = [
         names[cluster].replace("; ", "\n") if cluster >= 0 else state
         for cluster, state in zip(clusters, states, strict=True)
@@ -123,13 +121,11 @@ def dot_labels(result: Result, drawing: Drawing) -> list[str]:
     # Labels are added to the boxes (centres and half sizes) that later ones must keep clear of.
     centres, halves = drawing.positions, np.column_stack([0.6 * drawing.radii] * 2)
     for dot in largest(drawing.visits, _LABEL_CANDIDATES).tolist():
-        text = shortened(pattern_label(result, nodes[dot], 2, "\n"), 18)
+        text = pattern_phrase(result, nodes[dot], _LONGEST_LABEL).replace("; ", "\n")
         half = np.array([3.1 * max(map(len, text.split("\n"))), 6 * (text.count("\n") + 1)]) / drawing.scale
         centre = drawing.positions[dot] + (0, drawing.radii[dot] + half[1])
         hides = (np.abs(centres - centre) < halves + half).all(axis=1).any()
-        # A bare count of links says too little to be worth its room, except on the main hub.
-        telling = not is_bare_count(text) or len(centres) == len(nodes)
-        if telling and not labels[dot] and not hides and len(centres) < len(nodes) + _MOST_LABELS:
+        if not labels[dot] and not hides and len(centres) < len(nodes) + _MOST_LABELS:
             labels[dot], centres, halves = text, np.vstack([centres, centre]), np.vstack([halves, 1.3 * half])
     return labels
 

@@ -69,7 +69,7 @@ def place_nodes(network: Network) -> Placement:
         aims[family] = np.average(bearings[members], weights=visits[members])
 
     order = largest(np.bincount(families, visits))
-    reach = np.tanh(0.7 * np.abs(aims)) * np.sqrt(halves.prod(axis=1).sum() / _ASPECT)
+    reach = np.tanh(0.7 * np.abs(aims)) * 0.85 * np.sqrt(halves.prod(axis=1).sum() / _ASPECT)
     wanted = reach[:, None] * np.column_stack([_ASPECT * np.cos(np.angle(aims)), np.sin(np.angle(aims))])
     centres = np.empty_like(wanted)
     centres[order] = _pack(wanted[order], halves[order], _ASPECT)
@@ -85,7 +85,8 @@ def _bearings(network: Network, nodes: Ints) -> NDArray[np.complex128]:
 
 def node_radii(visits: Ints, network: Network) -> Floats:
     """Area follows time spent, above a floor that keeps rare patterns clickable."""
-    return 6 + 26 * np.sqrt(visits / max(network.visits.max(), 20))
+    floor = 6 + 4 * max(0, 1 - network.node_count / 100)
+    return floor + 26 * np.sqrt(visits / max(network.visits.max(), 20))
 
 
 def _families(network: Network) -> Ints:

@@ -82,7 +82,8 @@ def defining_sentences(backing: Backing, profile: Profile, most: int = 6) -> lis
     sentences = []
     for place in profile.defining[:most]:
         evidence = link_evidence(backing, place, backing.link_verdict(place, profile.nodes))
-        on = f"{link_name(backing.result.pairs[place])}, on {profile.link_shares[place]:.0%} of its time"
+        on, share = link_name(backing.result.pairs[place]), profile.link_shares[place]
+        on += f" ({share:.0%} of the time)" if share < 0.95 else ""
         sentences.append(f"{on}: {evidence}" if evidence else on)
     return sentences + ([f"and {len(profile.defining) - most:,} more"] if profile.defining[most:] else [])
 
@@ -105,9 +106,11 @@ def spell_length(result: Result, windows: float) -> str:
 
 
 def main_dates(result: Result, profile: Profile) -> str:
-    """The stretch that holds the middle 80% of its windows."""
+    """The shortest stretch that holds three quarters of its windows."""
     windows = np.flatnonzero(np.isin(result.network.sequence, profile.nodes))
-    return _stretch(*result.dates[np.quantile(windows, [0.1, 0.9], method="nearest").astype(int)])
+    apart = int(np.ceil(0.75 * len(windows))) - 1
+    first = np.argmin(windows[apart:] - windows[: len(windows) - apart])
+    return _stretch(*result.dates[windows[[first, first + apart]]])
 
 
 def _spell_dates(spells: pd.DataFrame, dates: pd.Index) -> str:
@@ -121,4 +124,4 @@ def _spell_dates(spells: pd.DataFrame, dates: pd.Index) -> str:
 
 
 def _stretch(first: Any, last: Any) -> str:
-    return " to ".join(dict.fromkeys(rough_date(end, (last - first) / 6) for end in (first, last)))
+    return " to ".join(dict.fromkeys(rough_date(end, (last - first) / 2) for end in (first, last)))

@@ -50,10 +50,21 @@ def group_names(backing: Backing, kind: str, longest: int = _LONGEST) -> list[st
 
 def era_name(era: Era, longest: int = _LONGEST) -> str:
     verbs = {pair: _LEADS if verdict == Verdict.LEAD else _ARROW for pair, verdict in era.links.items()}
-    return _phrase(verbs, longest) or "No lead found"
+    name = _phrase(verbs, longest) or "No lead found"
+    return name if len(name) <= longest else counted(len(verbs), "link")
 
 
-def link_verbs(result: Result, profile: Profile) -> dict[Pair, str]:
+def pattern_phrase(result: Result, node: int, longest: int) -> str:
+    """A pattern's links, as in a group's name."""
+    method = result.settings.method
+    verbs: dict[Pair, str] = {}
+    for pair, symbol in result.stated(node):
+        if symbol.level and (method.directed or pair[::-1] not in verbs):
+            verbs[pair] = _ARROW if symbol.kind == "link" else symbol.kind
+    return _phrase(verbs, longest) or ("Untestable" if result.stated(node) else NO_LINKS)
+
+
+def _link_verbs(result: Result, profile: Profile) -> dict[Pair, str]:
     """What stands between the names of each defining link, whatever the evidence."""
     method, network = result.settings.method, result.network
     verbs: dict[Pair, str] = {}
@@ -72,15 +83,17 @@ def link_verbs(result: Result, profile: Profile) -> dict[Pair, str]:
 
 def _name(backing: Backing, profile: Profile, longest: int) -> str:
     result = backing.result
-    verbs = link_verbs(result, profile)
+    verbs = _link_verbs(result, profile)
     for place in profile.defining:
         if backing.link_verdict(place, profile.nodes) == Verdict.LEAD:
             verbs[result.pairs[place]] = _LEADS
     if profile.alternating:
         name = _fitting([_clauses({pair: verb})[0] for pair, verb in verbs.items()], " or ", longest)
     else:
-        untestable = not result.network.totals[profile.main_node] and result.stated(profile.main_node)
-        name = _phrase(verbs, longest) or ("Untestable" if untestable else NO_LINKS)
+        unlinked = profile.nodes[result.network.totals[profile.nodes] == 0]
+        name = _phrase(verbs, longest) or pattern_phrase(
+            result, unlinked[result.network.visits[unlinked].argmax()], longest
+        )
     # Here clusters differ by strength, which only the state shows.
     return f"{pattern_name(result, profile.main_node)}: {name}" if has_short_states(result) else name
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Ints
-from causaldash.core.phrases import counted, listed
+from causaldash.core.phrases import counted
 from causaldash.core.ranking import largest
 from causaldash.evidence.backing import Backing
 from causaldash.evidence.forecast import forecast_skill, now_and_next, successors
@@ -65,6 +65,8 @@ class Story:
     footnote: str = ""
     earlier: int | None = None
     """For a step, the pattern that it left."""
+    window: int | None = None
+    """If it is of one date. The evidence is then that date's, not the pattern's."""
 
 
 def now_story(backing: Backing, kind: str) -> Story:
@@ -76,11 +78,12 @@ def now_story(backing: Backing, kind: str) -> Story:
         f"Now: {pattern_name(result, outlook.node)}",
         f"{counted(outlook.windows, 'window')} so far: {_span(result, np.arange(-outlook.windows, 0))}",
         outlook.node,
-        _pattern_sentences(backing, outlook.node),
+        _pattern_sentences(backing, outlook.node, len(result.dates) - 1),
         lists={
             f"The largest {_PLURALS[kind]}": _group_choices(backing, kind, largest_groups),
             "What followed this pattern in the past": _successors(result, outlook.node),
         },
+        window=len(result.dates) - 1,
         footnote=f"In any one window, a link can be chance. {skill_in_words(forecast_skill(result))}",
     )
 
@@ -112,19 +115,19 @@ def tell(backing: Backing, selection: Selection, lit: Lit) -> Story:
         return _group_story(backing, selection.kind, selection.ids[0], lit)
     if selection.kind == "period":
         return _period_story(backing, lit, lit.node)
-    date = f"{spell_date(result.dates[selection.ids[0]])}: " if selection.kind == "date" else ""
-    return _pattern_story(backing, lit.node, date)
+    return _pattern_story(backing, lit.node, selection.ids[0] if selection.kind == "date" else None)
 
 
-def _pattern_story(backing: Backing, node: int, prefix: str) -> Story:
+def _pattern_story(backing: Backing, node: int, window: int | None) -> Story:
     result = backing.result
+    prefix = "" if window is None else f"{spell_date(result.dates[window])}: "
     structure, windows = result.structure, np.flatnonzero(result.network.sequence == node)
     memberships = {"cluster": structure.clusters.of_node[node], "regime": structure.regimes.of_node[node]}
     return Story(
         prefix + pattern_name(result, node),
         _time_spent(result, len(windows)),
         node,
-        _pattern_sentences(backing, node),
+        _pattern_sentences(backing, node, window),
         {
             "Seen": _span(result, windows),
             "Chance that it stays (Ω loop)": spell_number(structure.self_loop[node], ".0%"),
@@ -138,6 +141,7 @@ def _pattern_story(backing: Backing, node: int, prefix: str) -> Story:
                 if number >= 0
             },
         },
+        window=window,
     )
 
 
@@ -167,10 +171,11 @@ def _step_story(result: Result, earlier: int, later: int, edge: int) -> Story:
     )
 
 
-def _pattern_sentences(backing: Backing, node: int) -> list[str]:
+def _pattern_sentences(backing: Backing, node: int, window: int | None = None) -> list[str]:
     """Each link that is on, with what the evidence says of it."""
     result = backing.result
-    sentences, verdicts = pattern_sentences(result, node), backing.node_verdicts.get(node, {})
+    sentences = pattern_sentences(result, node)
+    verdicts = backing.node_verdicts.get(node, {}) if window is None else backing.window_verdicts(window)
     if not backing.known or has_short_states(result):
         return sentences
     for line, (pair, symbol) in enumerate(result.stated(node)[:MOST_SENTENCES]):
@@ -205,10 +210,10 @@ def _group_story(backing: Backing, kind: str, number: int, lit: Lit) -> Story:
         "Usual stay": f"{usual_length(result, profile)}, {counted(len(profile.starts), 'time')}",
     }
     if backing.nearby and account.firmness:
-        sizes = listed(map(str, backing.nearby.networks))
-        facts[f"At windows {sizes}"] = f"{account.firmness}: {account.overlap:.0%} same dates"
+        sizes = ", ".join(map(str, backing.nearby.networks))
+        facts[f"Windows {sizes}"] = f"{account.firmness}, {account.overlap:.0%} alike"
     facts["Patterns"] = f"{len(profile.nodes):,}"
-    if kind == "cluster":
+    if kind == "cluster" and len(profile.nodes) > 1:
         facts["Members differ by up to"] = counted(result.clusters["diameter"].iloc[number], "link")
     ends = np.column_stack([profile.starts, profile.starts + profile.lengths - 1])
     stays = [
