@@ -5,6 +5,7 @@
   let cy;
   let drawn = { elements: [], dots: [], tips: [], folded: {} };
   let moved = false;
+  const ruler = document.createElement("canvas").getContext("2d");
 
   const stylesheet = (ink, paper, accent) => [
     {
@@ -16,7 +17,7 @@
     },
     { selector: "node[colour]", style: { "background-color": "data(colour)", "background-opacity": "data(fill)", shape: "data(shape)" } },
     {
-      selector: "node[?label]",
+      selector: "node[?label][!crowded]",
       style: {
         label: "data(label)", color: ink, "font-family": app.colour("--font"), "font-size": "data(font)", "font-weight": 600,
         "text-wrap": "wrap", "text-valign": "bottom", "text-margin-y": 1, "text-background-color": paper, "text-background-opacity": 0.88,
@@ -72,8 +73,24 @@
     sizeLabels();
   }
 
-  // Labels keep one size on the screen, whatever the zoom.
-  const sizeLabels = () => cy.nodes("[?label]").data("font", (document.body.dataset.presenting === "true" ? 13 : 11) / cy.zoom());
+  // Labels keep one size on the screen, whatever the zoom. Where two would overlap, the larger dot's stays.
+  function sizeLabels() {
+    const font = (document.body.dataset.presenting === "true" ? 13 : 11) / cy.zoom();
+    ruler.font = `600 100px ${app.colour("--font")}`;
+    const kept = [];
+    const largestFirst = cy.nodes("[?label]").sort((one, other) => other.data("size") - one.data("size"));
+    cy.batch(() =>
+      largestFirst.forEach((dot) => {
+        const [lines, { x, y }] = [dot.data("label").split("\n"), dot.position()];
+        const half = (Math.max(...lines.map((line) => ruler.measureText(line).width)) / 200 + 0.3) * font;
+        const top = y + dot.data("size") / 2;
+        const box = { left: x - half, right: x + half, top, bottom: top + (lines.length + 0.3) * font };
+        const crowded = kept.some((other) => box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom);
+        if (!crowded) kept.push(box);
+        dot.data({ font, crowded });
+      }),
+    );
+  }
 
   Object.assign(app.parts, {
     graph({ elements, tips, folded, network }) {
@@ -100,7 +117,7 @@
       if (drawn.pending) {
         drawn.pending.forEach(({ data }, place) => Object.assign(data, lookOf(place)));
         [drawn.elements, drawn.pending] = [cy.add(drawn.pending), null];
-        return;
+        return sizeLabels();
       }
       cy.batch(() =>
         drawn.elements.forEach((element, place) => {

@@ -173,8 +173,7 @@ class SignificanceTest(Method):
     steady: bool = Field(
         False,
         title="Steady links",
-        description="A link needs strong evidence to come on, and stays until that fades. Off is the "
-        "papers' rule, which flickers.",
+        description="Slow to come on, and slow to go off. The papers' links flicker.",
     )
 
     @property
