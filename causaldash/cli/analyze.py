@@ -10,6 +10,7 @@ import typer
 from causaldash.cli import choices
 from causaldash.cli.flags import given_values, with_flags
 from causaldash.cli.output import check_folder, write_exports
+from causaldash.cli.pair import pair_overview, recursive_tests
 from causaldash.cli.spillover import spillover_overview, tell_cautions
 from causaldash.cli.terminal import emit, progress_bar, remedy_lines, show, tell
 from causaldash.core.errors import InputError
@@ -56,6 +57,10 @@ def analyze(
         bool | None,
         typer.Option("--chance/--no-chance", help="Check against chance. Default: if it takes only seconds."),
     ] = None,
+    pair: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="SOURCE TARGET", help="Study this pair in depth, with its recursive tests."),
+    ] = None,
     spillover: Annotated[
         bool | None,
         typer.Option(
@@ -94,7 +99,10 @@ def analyze(
         chosen = settings.preparation.series
         title = listed(chosen, 8) if chosen else loaded.title
         wanted = True if spillover is None and given["spillover"] else spillover
-        bundle = Bundle(result, check, title, loaded.origin, with_spillover=wanted)
+        tests = recursive_tests(result, pair)
+        bundle = Bundle(
+            result, check, title, loaded.origin, pair=pair, with_spillover=wanted, recursive=tests
+        )
         tell_cautions(bundle)
         if out:
             write_exports(out, bundle, progress)
@@ -103,7 +111,7 @@ def analyze(
     if as_json:
         emit(summary)
     else:
-        show("\n".join([_overview(bundle), *spillover_overview(bundle)]))
+        show("\n".join([_overview(bundle), *pair_overview(bundle), *spillover_overview(bundle)]))
     if out:
         _tell_of_files(out, result)
 

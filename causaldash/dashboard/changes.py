@@ -9,6 +9,7 @@ from typing import Any
 from causaldash.core.errors import InputError
 from causaldash.dashboard.data_changes import DATA_COMMANDS, Command
 from causaldash.dashboard.datasets import load_dataset
+from causaldash.dashboard.derived_changes import DERIVED_COMMANDS
 from causaldash.dashboard.group_changes import GROUP_COMMANDS
 from causaldash.dashboard.series_settings import chosen_series, with_known_series
 from causaldash.dashboard.state import State, View
@@ -16,7 +17,7 @@ from causaldash.pipeline.settings import Event, Settings, Source
 from causaldash.pipeline.starting import with_steady_links
 from causaldash.presets import with_preset
 
-_LEAVE_THE_NETWORK = {"thresholds", "events", "smoothing", "chance", "spillover"}
+_LEAVE_THE_NETWORK = {"thresholds", "events", "smoothing", "chance", "spillover", "recursive"}
 
 
 def apply_change(state: State, change: dict[str, Any]) -> State:
@@ -117,4 +118,5 @@ _COMMANDS: dict[str, Command] = {
     ),
     **DATA_COMMANDS,
     **GROUP_COMMANDS,
+    **DERIVED_COMMANDS,
 }

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from causaldash.dashboard.pair_tasks import RECURSIVE, exported_tests, on_pair
 from causaldash.dashboard.tasks import CHANCE, UNKNOWN_BUT_SHORT, Task
 from causaldash.dashboard.work import Work
 from causaldash.runtime.cache import shared_cache
 from causaldash.runtime.limits import UNASKED_SECONDS
 from causaldash.views.exports import EXPORTS, Bundle
 from causaldash.views.exports.sheets import links_left_out
+from causaldash.views.figures.links import busiest_pair
 
 
 class Download(NamedTuple):
@@ -28,15 +30,27 @@ def _export(name: str) -> Task[Download]:
         dataset, view = work.dataset, work.state.view
         result = replace(work.result, settings=dataset.portable(work.result.settings))
         check = CHANCE.run(work) if has_check(work) else None
-        pair = view.pair if view.pair in result.measurement.pairs else None
+        leads = result.leads if result.settings.judged_by_leads else None
+        pair = (
+            view.pair if view.pair and view.pair in result.measurement.pairs else busiest_pair(result, leads)
+        )
+        tests = exported_tests(on_pair(work, pair), wanted=name == "pair.tex")
         sources = f"{dataset.description} {dataset.credit}".strip()
-        bundle = Bundle(result, check, dataset.title, sources, view.colouring, pair, work.drawing)
+        bundle = Bundle(
+            result, check, dataset.title, sources, view.colouring, pair, work.drawing, recursive=tests
+        )
         note = links_left_out(result) if name == "links.csv" else ""
         return Download(name, EXPORTS[name].write(bundle), work.state.settings.source.upload, note)
 
     return Task(
         f"Writing {name}",
-        lambda work: (work.state.link, work.dataset.key, work.dataset.title, has_check(work)),
+        lambda work: (
+            work.state.link,
+            work.dataset.key,
+            work.dataset.title,
+            has_check(work),
+            RECURSIVE.key(work) in shared_cache(),
+        ),
         lambda _: UNKNOWN_BUT_SHORT,
         write,
         "export",

@@ -12,6 +12,7 @@ from causaldash.core.options import Options
 from causaldash.dashboard.changes import apply_change
 from causaldash.dashboard.data_changes import with_current_names
 from causaldash.dashboard.datasets import BACK_TO_EXAMPLE
+from causaldash.dashboard.series_settings import all_series
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
 from causaldash.dashboard.tasks import (
     CHANCE,
@@ -58,7 +59,7 @@ class Request(Options):
     """The key of what each panel holds."""
     approved: tuple[str, ...] = ()
     stopped: dict[str, Stop] = {}  # noqa: RUF012
-    dialog: Literal["python", "events", "closes", "symbols"] | None = None
+    dialog: Literal["python", "events", "closes", "derived", "symbols"] | None = None
     export: str | None = None
 
 
@@ -227,7 +228,7 @@ class Page:
         settings, outcome = self.settings, self.outcome
         values = {**settings.model_dump(mode="json"), "view": self.view.model_dump(mode="json")}
         series = list(
-            self.asked.dataset.names if settings.preparation.series is None else settings.preparation.series
+            all_series(settings) if settings.preparation.series is None else settings.preparation.series
         )
         pair_count = len(outcome.focus) if isinstance(outcome, Result) else len(series) * (len(series) - 1)
         values["window"] = settings.window_length

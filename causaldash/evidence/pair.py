@@ -10,16 +10,18 @@ import pandas as pd
 from causaldash.models.pair.forecast import ForecastGain, forecast_gain
 from causaldash.models.pair.response import PassThrough
 from causaldash.models.pair.series import Series
-from causaldash.models.pair.ties import Tie, Ties, find_ties
+from causaldash.models.pair.ties import MOST_SERIES, Tie, Ties, find_ties
 from causaldash.models.recursive import RecursiveTest, recursive_test
 from causaldash.models.recursive.diagnostics import model_tables
 from causaldash.models.recursive.options import RecursiveOptions
+from causaldash.models.verdict import Verdict
 from causaldash.pipeline.analysis import PreparationKeywords
 from causaldash.pipeline.result import Result
 from causaldash.prices.preparation import Preparation, Prepared, prepare
 from causaldash.prices.transforms import Transform
 
 Date = str | datetime.date | None
+_MOST_EXAMINED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +124,18 @@ def ties(result: Result) -> Ties:
         Its ``table`` has a row for each pair, and ``of(one, other)`` gives its gap, half-life and speeds.
     """
     return _ties_of(result.prepared)
+
+
+def unled_followers(result: Result) -> list[tuple[str, Tie]]:
+    """Each series that does the adjusting in a tie though the other's returns show no lead; surest first."""
+    if result.returns.shape[1] > MOST_SERIES:
+        return []
+    verdicts = result.leads.links["verdict"]
+    return [
+        (tie.follower, tie)
+        for tie in ties(result).tied[:_MOST_EXAMINED]
+        if tie.follower and not Verdict(verdicts[tie.other_than(tie.follower), tie.follower]).beats_chance
+    ]
 
 
 # The findings ask again at every move of a slider, and a tie works out its details only when asked.

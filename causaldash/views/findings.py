@@ -7,6 +7,7 @@ from causaldash.models.verdict import Verdict
 from causaldash.pipeline.result import Result
 from causaldash.views.words.finding import Finding
 from causaldash.views.words.leads import MOVING_TOGETHER, LeadWords
+from causaldash.views.words.ties import tie_findings
 from causaldash.views.words.verdicts import Tone
 from causaldash.views.words.windows import descriptions, window_findings
 
@@ -27,6 +28,9 @@ def findings(result: Result, check: ChanceCheck | None) -> list[Finding]:
     settings = result.settings
     if settings.judged_by_leads:
         found = LeadWords(result.leads, result.prepared, settings.lead_options.conditional).findings()
+        verdicts = sum(finding.tone != "description" for finding in found)
+        place = min(verdicts, _MOST_FINDINGS - 1)
+        found[place:place] = tie_findings(result)
     else:
         found = window_findings(result, check) if check else descriptions(result)
     return found[:_MOST_FINDINGS]

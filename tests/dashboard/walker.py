@@ -27,6 +27,8 @@ FILES = [
     "no prices here",
 ]
 TYPED = {
+    "series0": ["S0", "Gold", "WTI"],
+    "series1": ["S1", "S&P 500", "Propane", ""],
     "date": ["2008-09-15", "2001-03-01", "soon"],
     "symbols": ["AA, BB", "CC", ""],
     "hour": ["9:30", "late"],

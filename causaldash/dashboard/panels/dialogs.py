@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from causaldash.dashboard.page import Page, Panel
-from causaldash.dashboard.panels import closes
+from causaldash.dashboard.panels import closes, derived
 from causaldash.dashboard.widgets import box, button, does, form, icon_button, problem, sends
 from causaldash.prices.symbols import READY_LISTS
 from causaldash.views.words.python_code import python_code
@@ -65,6 +65,7 @@ _DIALOGS = {
     "python": ("The Python for this result", _python),
     "events": ("Events", _events),
     "closes": ("Closing times", closes.render),
+    "derived": ("Make a series from others", derived.content),
     "symbols": ("Fetch prices by symbol", _symbols),
 }
 

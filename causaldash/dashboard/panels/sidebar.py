@@ -11,7 +11,8 @@ from dash.development.base_component import Component
 from causaldash.dashboard.controls import binding, chips, control, labelled, menu, slider
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.panels.header import dropdown, item
-from causaldash.dashboard.widgets import box, icon, remedy_button, sends
+from causaldash.dashboard.series_settings import all_series
+from causaldash.dashboard.widgets import box, button, does, icon, remedy_button, sends
 from causaldash.methods import available_methods
 from causaldash.methods.base import SignificanceTest
 from causaldash.network.focus import Focus
@@ -76,12 +77,13 @@ def _options(page: Page, options: Any, group: str, *names: str) -> list[Componen
 
 def _series(page: Page) -> list[Component]:
     dataset, values = page.asked.dataset, page.values["preparation"]
-    names = {name: name for name in dataset.names}
+    names = {name: name for name in all_series(page.settings)}
     parts = [
         chips(
             ["preparation", "series"], values["series"], names, **{"aria-label": "Series"}, placeholder="Add…"
         )
     ]
+    parts.append(button("Make a spread or ratio…", does("dialog", "derived"), "link"))
     if dataset.description:
         parts.append(html.P(dataset.description, className="help"))
     if dataset.names and isinstance(dates := dataset.prices.index, pd.DatetimeIndex):
@@ -176,7 +178,7 @@ PANELS = [
     Panel(
         "series-controls",
         _series,
-        lambda page: (page.settings.source.example or page.asked.dataset.key, page.asked.dataset.names),
+        lambda page: (page.settings.source.example or page.asked.dataset.key, all_series(page.settings)),
     ),
     Panel(
         "preparation-controls",

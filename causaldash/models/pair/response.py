@@ -61,14 +61,7 @@ class PassThrough:
         return dict(zip(PARTS, (at_once, 1 - at_once, np.ones_like(at_once)), strict=True))
 
     def response(self, start: Any = None, end: Any = None) -> pd.DataFrame:
-        rows = self._rows(HORIZON - self.overlap)
-        try:
-            if not isinstance(rows.index, pd.DatetimeIndex):
-                start, end = (None if each is None else float(each) for each in (start, end))
-            rows = rows.loc[start:end]
-        except (TypeError, ValueError, KeyError):
-            raise InputError(f"{start!r:.40} to {end!r:.40} is not a range of these dates.") from None
-        fit = self._usable(rows)
+        fit = self._usable(between(self._rows(HORIZON - self.overlap), start, end))
         steps = pd.RangeIndex(HORIZON + 1, name="step")
         totals = [fit.sum_of(steps <= step).columns() for step in steps]
         added = [fit.sum_of(steps == step) for step in steps]
@@ -171,6 +164,16 @@ class PassThrough:
                     for part in PARTS
                 ]
         return pd.DataFrame(found) if found else pd.DataFrame(columns=["event", "date", "part", "p"])
+
+
+def between(rows: pd.DataFrame, start: Any, end: Any) -> pd.DataFrame:
+    """From one date or row number to another, either of which may be text."""
+    try:
+        if not isinstance(rows.index, pd.DatetimeIndex):
+            start, end = (None if each is None else float(each) for each in (start, end))
+        return rows.loc[start:end]
+    except (TypeError, ValueError, KeyError):
+        raise InputError(f"{start!r:.40} to {end!r:.40} is not a range of these dates.") from None
 
 
 def _fitted(rows: pd.DataFrame) -> Fit:

@@ -81,9 +81,7 @@ class Tie:
         rows = complete_rows(
             -moves, (own + other_weight * seen).shift(), *lagged(moves, lags), *lagged(seen.diff(), lags)
         )
-        # Calm days say more. The floor keeps a stretch of stale prices from saying everything.
-        volatility = moves.abs().ewm(span=_VOLATILITY_SPAN).mean().shift() + moves.abs().mean() / 4
-        values = (rows - rows.mean()).div(volatility[rows.index], axis=0).to_numpy()
+        values = (rows - rows.mean()).div(_volatility(moves).shift()[rows.index], axis=0).to_numpy()
         return huber(values[:, 0], values[:, 1:]).sum_of(np.eye(rows.shape[1] - 1)[0])
 
     @cached_property
@@ -194,11 +192,18 @@ def half_life(gap: pd.Series) -> tuple[float, float, float]:
     """
     values = without_spikes(gap.to_numpy()[:, None])[:, 0]
     values = values - values.mean()
-    older, last, now = values[:-2], values[1:-1], values[2:]
+    last, now = values[2:-1], values[3:]
+    # Weighted, so that one wild month does not set the pace for all years.
+    older = (values / _volatility(pd.Series(values).diff()).to_numpy() ** 2)[1:-2]
     kept = older @ now / (older @ last)
     persistence = Estimate(kept, newey_west(older * (now - kept * last) / (older @ last)))
     size, low, high = map(_steps_to_half, (persistence.size, persistence.low, persistence.high))
     return size, low, high
+
+
+def _volatility(moves: pd.Series) -> pd.Series:
+    """As known on each date. Calm dates say more; the floor keeps stale prices from saying everything."""
+    return moves.abs().ewm(span=_VOLATILITY_SPAN).mean() + moves.abs().mean() / 4
 
 
 def _steps_to_half(persistence: float) -> float:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -92,6 +93,11 @@ class RecursiveTest:
                 run = values.iloc[first:stop]
                 rows.append((name, run.index[0], run.index[-1], len(run), run.max()))
         return pd.DataFrame(rows, columns=["sequence", "from_date", "to_date", "values", "largest"])
+
+    def completed(self) -> Self:
+        """With the statistics and the bootstrap done, so that it can be kept."""
+        _ = self.summary
+        return self
 
     def seconds(self, bootstrap: bool = True) -> float:
         """Roughly how long the statistics take, with or without their critical values."""

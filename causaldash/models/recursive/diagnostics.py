@@ -32,18 +32,16 @@ def model_tables(series: Series, test: RecursiveTest) -> dict[str, pd.DataFrame]
         if form == "move" or series.scales[name] != "moves"
     }
     index = pd.MultiIndex.from_tuples(forms, names=["series", "form"])
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Of flat series, and of KPSS p-values beyond its table.
-        roots = [
-            _unit_roots(values, test.options.trend and form == "level") for (_, form), values in forms.items()
-        ]
-        return {
-            "descriptive": pd.DataFrame(map(_described, forms.values()), index),
-            "unit roots": pd.DataFrame(roots, index, ["adf", "adf_p", "adf_lags", "kpss", "kpss_critical"]),
-            "lag choice": lag_choice(test.var),
-            "residuals": _residual_tests(test),
-            "grid": _grid(series, test),
-        }
+    roots = [
+        _unit_roots(values, test.options.trend and form == "level") for (_, form), values in forms.items()
+    ]
+    return {
+        "descriptive": pd.DataFrame(map(_described, forms.values()), index),
+        "unit roots": pd.DataFrame(roots, index, ["adf", "adf_p", "adf_lags", "kpss", "kpss_critical"]),
+        "lag choice": lag_choice(test.var),
+        "residuals": _residual_tests(test),
+        "grid": _grid(series, test),
+    }
 
 
 def _described(values: pd.Series) -> dict[str, object]:
@@ -65,7 +63,8 @@ def _unit_roots(values: pd.Series, trend: bool) -> list[float]:
         return [np.nan] * 5
     terms = "ct" if trend else "c"
     adf = adfuller(values.to_numpy(), min(MOST_LAGS, len(values) // 5), terms, "BIC", result_object=True)
-    steady = kpss(values.to_numpy(), terms, "auto", result_object=True)
+    with warnings.catch_warnings(action="ignore"):  # Its p-value, which is not shown, is beyond its table.
+        steady = kpss(values.to_numpy(), terms, "auto", result_object=True)
     return [adf.statistic, adf.pvalue, adf.lags, steady.statistic, steady.critical_values["5%"]]
 
 
@@ -91,6 +90,8 @@ def _residual_tests(test: RecursiveTest) -> pd.DataFrame:
     residuals, rows = test.var.fitted(linked=True)[1], {}
     lags = min(MOST_LAGS, len(residuals) // 5)
     for name, values in zip(test.names[:MOST_LISTED], residuals.T, strict=False):
+        if not np.ptp(test.var.values[:, test.names.index(name)]):
+            continue
         serial = acorr_ljungbox(values, [test.var.order + lags], model_df=test.var.order).iloc[0]
         rows[name] = [*serial, *het_arch(values, lags, result_object=False)[:2], *jarque_bera(values)[:2]]
     columns = ["ljung_box", "ljung_box_p", "arch", "arch_p", "jarque_bera", "jarque_bera_p"]

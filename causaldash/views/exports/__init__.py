@@ -3,6 +3,7 @@
 from functools import partial
 
 from causaldash.views.exports.bundle import Bundle, Export
+from causaldash.views.exports.latex import latex_file
 from causaldash.views.exports.network_files import gexf, graphml
 from causaldash.views.exports.pictures import PICTURES, picture
 from causaldash.views.exports.report import report_file
@@ -15,6 +16,7 @@ __all__ = ["EXPORTS", "Bundle", "Export"]
 EXPORTS: dict[str, Export] = {
     "report.html": Export("Report (HTML)", "Report", report_file, needs_check=True),
     "workbook.xlsx": Export("All tables (Excel)", "Tables", workbook_file, needs_check=True),
+    "pair.tex": Export("One pair, for a paper (LaTeX)", "Report", latex_file),
     **{
         name: Export(f"{sheet.title} (CSV)", "Tables", partial(csv_file, sheet), sheet.needs_check)
         for name, sheet in SHEETS.items()

@@ -12,15 +12,19 @@ from causaldash.core.phrases import spell_duration
 from causaldash.evidence.backing import Backing
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.evidence.firmness import nearby_networks, nearby_seconds
+from causaldash.evidence.pair import PairStudy
 from causaldash.evidence.verdicts import judge_whole_sample
 from causaldash.models.leads import Leads
+from causaldash.models.recursive import RecursiveTest
 from causaldash.models.spillover.result import Spillover, measure_spillover, spillover_seconds
 from causaldash.pipeline.result import Result
 from causaldash.pipeline.settings import Settings
 from causaldash.runtime.limits import UNASKED_SECONDS
+from causaldash.views.figures.links import busiest_pair
 from causaldash.views.graph.colouring import Colouring
 from causaldash.views.graph.drawing import Drawing, draw
 from causaldash.views.graph.placement import Placement, place_nodes
+from causaldash.views.pair.parts import Part, all_parts, attempted, tables_part
 from causaldash.views.tables import TABLES
 
 
@@ -38,6 +42,8 @@ class Bundle:
     """The graph as the page has filtered and folded it; by default the whole graph."""
     with_spillover: bool | None = None
     """By default the report and the workbook have it if it takes only seconds."""
+    recursive: RecursiveTest | None = None
+    """The pair's recursive tests, if they have been run."""
 
     @cached_property
     def settings(self) -> Settings:
@@ -92,6 +98,19 @@ class Bundle:
             if self.with_spillover:
                 raise
             return error.message
+
+    @cached_property
+    def study(self) -> PairStudy:
+        return PairStudy(self.result, *self.pair or busiest_pair(self.result, self.leads))
+
+    @cached_property
+    def pair_parts(self) -> dict[str, Part]:
+        return all_parts(self.study, self.recursive)
+
+    @cached_property
+    def paper(self) -> Part:
+        """The referee's tables, with the methods paragraph as their guide."""
+        return attempted(lambda: tables_part(self.study))
 
     @cached_property
     def patterns(self) -> pd.DataFrame:

@@ -16,10 +16,12 @@ from causaldash.evidence.chance import ChanceCheck
 from causaldash.methods.base import Method
 from causaldash.prices.tables import spell_date
 from causaldash.views.exports.bundle import Bundle
+from causaldash.views.exports.pair import pair_plots
 from causaldash.views.exports.plots import PLOTS
 from causaldash.views.exports.spillover import spillover_plots, spillover_sentences
 from causaldash.views.findings import findings, title_of_findings
 from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring, spell_share
+from causaldash.views.pair.parts import TITLES
 from causaldash.views.words import account
 from causaldash.views.words.groups import group_accounts, main_dates, usual_length
 from causaldash.views.words.notices import notices
@@ -58,7 +60,9 @@ def report_file(bundle: Bundle) -> bytes:
     from plotly.offline import get_plotlyjs
 
     result, check, source = bundle.result, bundle.check, bundle.settings.source
-    plots = {name: plot(bundle) for name, plot in PLOTS.items()} | spillover_plots(bundle)
+    plots = (
+        {name: plot(bundle) for name, plot in PLOTS.items()} | spillover_plots(bundle) | pair_plots(bundle)
+    )
     colourings = {}
     for colouring in get_args(Colouring):
         recoloured = replace(bundle, colouring=colouring, drawing=bundle.graph)
@@ -86,6 +90,8 @@ def report_file(bundle: Bundle) -> bytes:
         gauges=_gauges(check) if check else {},
         plots=plots,
         spillover=spillover_sentences(bundle),
+        pair_link=link_name((bundle.study.source, bundle.study.target)),
+        pair_titles=TITLES,
         colourings={name: (label, _COLOURING_GUIDES[name]) for name, label in COLOURING_LABELS.items()},
         spells=_spells(bundle),
         clusters=_clusters(bundle),

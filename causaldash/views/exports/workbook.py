@@ -11,6 +11,7 @@ import xlsxwriter
 
 from causaldash.core.printable import printable
 from causaldash.views.exports.bundle import Bundle
+from causaldash.views.exports.pair import pair_sheets
 from causaldash.views.exports.sheets import SHEETS, heading, links_by_window
 from causaldash.views.exports.spillover import spillover_sentences, spillover_sheets
 from causaldash.views.figures.style import ACCENT, INK
@@ -51,6 +52,7 @@ class _Page(NamedTuple):
 
 def workbook_file(bundle: Bundle) -> bytes:
     file, pages = io.BytesIO(), [*_tables(bundle), *_evidence(bundle)]
+    pages += [_Page(*sheet) for sheet in pair_sheets(bundle, _MOST_CELLS)]
     pages += [_Page(*sheet) for sheet in spillover_sheets(bundle, _MOST_CELLS)]
     settings = pd.DataFrame(settings_in_words(bundle.result, bundle.check))
     pages.append(

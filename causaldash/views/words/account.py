@@ -136,6 +136,7 @@ def data_handling(result: Result) -> list[str]:
     prepared, options = result.prepared, result.settings.preparation
     unit = "date" if isinstance(prepared.dates, pd.DatetimeIndex) else "row"
     common, steps = int(prepared.present.all(axis=1).sum()), []
+    steps += [f"{each.name} was made as {each.formula}." for each in options.derived]
     if options.start or options.end:
         steps.append(
             f"Only dates from {options.start or 'the start'} to {options.end or 'the end'} were used."

@@ -1,11 +1,13 @@
 """One pair, window by window."""
 
 import pandas as pd
+from dash import html
 from dash.development.base_component import Component
 
 from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.tasks import UNKNOWN_BUT_SHORT, Task
-from causaldash.dashboard.widgets import awaiting, box, card, plot, table, verdict
+from causaldash.dashboard.widgets import awaiting, box, plot, table, verdict
+from causaldash.dashboard.work import Work
 from causaldash.evidence.verdicts import judge_whole_sample
 from causaldash.views.figures.links import pair_figure
 from causaldash.views.words.terms import link_name
@@ -19,14 +21,12 @@ _WHOLE_SAMPLE = Task(
 )
 
 
-def render(page: Page) -> Component:
-    return card(
-        "One pair in detail",
-        page.result.settings.method.reading,
+def render(page: Page, _: Work) -> list[Component]:
+    return [
         _answers(page),
+        html.P(page.result.settings.method.reading, className="help"),
         plot("pair", pair_figure(page.result, page.pair, page.check, page.shaded), 520),
-        wide=True,
-    )
+    ]
 
 
 def _answers(page: Page) -> Component:

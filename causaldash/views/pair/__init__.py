@@ -1,0 +1,1 @@
+"""One pair in depth, as parts that the page, the report and the workbook share."""
