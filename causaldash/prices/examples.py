@@ -33,7 +33,7 @@ _GOLD_AND_DOLLAR: dict[str, str | None] = {"Gold": MARKETS["US gold futures"], "
 
 EXAMPLES = {
     "energy": Example(
-        "Oil, gasoline, heating oil, propane",
+        "Oil and three fuels",
         "Daily US spot prices, 1992 to 2025, all assumed to close at 14:30 in New York. 20 April 2020 is "
         "left out: WTI closed at -$36.98, and a negative price has no return.",
         "Spot prices from the US Energy Information Administration, whose source is Refinitiv.",
