@@ -8,6 +8,7 @@ SPEED = (
     "methods",
     "lanes",
     "chance",
+    "lead_speed",
     "spillover",
     "reading",
     "commands",

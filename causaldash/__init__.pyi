@@ -10,7 +10,6 @@ from .methods.granger import Granger as Granger
 from .methods.measurement import measure as measure
 from .methods.pattern import PatternCausality as PatternCausality
 from .methods.predictability import Predictability as Predictability
-from .models.leads import Leads as Leads
 from .models.spillover.result import Spillover as Spillover
 from .network.focus import Focus as Focus
 from .network.thresholds import Thresholds as Thresholds

@@ -139,7 +139,8 @@ def test_an_example_starts_from_its_own_settings(summary, flags, window):
 
 def test_findings_are_printed_with_names_as_they_are(run):
     outcome = run("analyze panel.csv --no-steady --window 60 --draws 39")
-    assert "* Oil, Brent helped predict [bold]Gold[/]" in outcome.out
+    assert "move in Oil, Brent was followed the next day by" in " ".join(outcome.out.split())
+    assert "Is Oil, Brent priced later than [bold]Gold[/]?" in " ".join(outcome.out.split())
     assert "If constant" in outcome.out
 
 

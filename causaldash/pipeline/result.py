@@ -40,6 +40,7 @@ class Result:
         measurement: The method's answer for each window and pair.
         focus: Positions in ``measurement.pairs`` of the pairs that make up a pattern.
         structure: The network of patterns, with its clusters, regimes and pathways.
+        cached_leads: Gets the leads through a cache, so that results of other windows share them.
     """
 
     settings: Settings

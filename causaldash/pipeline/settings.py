@@ -11,7 +11,7 @@ from causaldash.core.options import Options
 from causaldash.methods import method_named
 from causaldash.methods.base import Method
 from causaldash.methods.granger import Granger
-from causaldash.models.leads.search import USUAL_DELAYS, LeadOptions
+from causaldash.models.leads.search import FEWEST_DELAYS, LeadOptions
 from causaldash.models.recursive.options import RecursiveOptions
 from causaldash.models.spillover.options import SpilloverOptions
 from causaldash.network.focus import Focus
@@ -115,9 +115,9 @@ class Settings(Options):
     @property
     def lead_options(self) -> LeadOptions:
         granger = self.method if isinstance(self.method, Granger) else Granger()
-        longest = max(USUAL_DELAYS, granger.lag if isinstance(granger.lag, int) else 0)
+        fixed = granger.lag if isinstance(granger.lag, int) and granger.lag > FEWEST_DELAYS else 0
         return LeadOptions(
-            granger.conditional, longest, min(max(self.chance.draws, 199), 999), self.chance.seed
+            granger.conditional, fixed, min(max(self.chance.draws, 199), 999), self.chance.seed
         )
 
     def to_json(self) -> str:

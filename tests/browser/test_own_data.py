@@ -152,7 +152,7 @@ def test_odd_series_names_stay_plain_text_in_every_view(app, saved):
     app.upload(
         saved(as_prices(with_lead(garch_returns(3, 500, seed=3), "S1", "S0", 0.6)).set_axis(names, axis=1))
     )
-    assert "<b>x</b> helped predict =1+2" in app.checked().text("#findings")
+    assert "Is <b>x</b> priced later than =1+2?" in app.checked().text("#findings")
     assert all(name in app.page.locator("#diagram").text_content() for name in names)
     for view in ("Links", "Chance", "Sensitivity", "Tables", "Data"):
         app.view(view)

@@ -38,7 +38,7 @@ def test_exporting_the_report_pictures_and_network(app, new_visitor, tmp_path):
     report = app.export("Report (HTML)").rename(tmp_path / "report.html")
     reader = new_visitor(report.as_uri(), offline=True).page
     reader.goto(report.as_uri())
-    expect(reader.locator("body")).to_contain_text("Gold helped predict Dollar index")
+    expect(reader.locator("body")).to_contain_text("Is Gold priced later than Dollar index?")
     expect(reader.locator(".js-plotly-plot .point").first).to_be_attached()
 
 
@@ -116,7 +116,7 @@ def test_a_team_server_under_gunicorn_behind_a_prefix(new_visitor, tmp_path):
         app = new_visitor(f"{server.url}tools/prices/").open("?token=sesame")
         app.upload(shipped("data") / "planted.csv")
         app.type("Window value", "60")
-        assert "Alpha helped predict Beta" in app.checked().text("#findings")
+        assert "a 1% move in Alpha was followed" in app.checked().text("#findings")
         assert json.loads(app.export("Summary (JSON)").read_bytes())["window"] == 60
         assert "sesame" not in app.page.url
         app.page.close()

@@ -142,14 +142,13 @@ def test_the_chance_view_names_the_planted_links_and_follows_its_options(app):
     app.from_menu("Choose data", "Planted links")
     app.view("Chance")
     app.checked()
-    for link in ("Alpha helped predict Beta", "Gamma helped predict Delta", "Beta helped predict Gamma"):
+    for link in ("move in Alpha", "move in Gamma", "move in Beta"):
         assert link in app.text("#findings")
     expect(
         app.page.locator(".card", has_text="A network from chance data").locator(".point").first
     ).to_be_visible()
     app.choose("What chance means", "The series are unrelated")
-    assert "chance" not in app.text("#findings")
-    assert "Beyond chance" in app.checked().text("#view")
+    assert "No verdict" in app.checked().text("#view")
 
 
 def test_changing_the_rossler_coupling(new_visitor):

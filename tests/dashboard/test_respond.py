@@ -63,9 +63,10 @@ def test_only_the_panels_that_differ_are_sent(visitor):
 
 
 def test_a_verdict_never_outlives_its_settings(visitor):
-    assert "beats-chance" in visitor.send(FEW_DRAWS | {"chance": {"draws": 59}}, jobs=True).text("findings")
+    visitor.send({"open": {"example": "planted"}}).send({"method": {"name": "entropy"}, "window": 120})
+    assert "beats-chance" in visitor.send({"chance": {"draws": 59}}, jobs=True).text("findings")
     for change in (
-        {"window": 61},
+        {"window": 121},
         {"thresholds": {"path_min_len": 3}},
         {"chance": {"seed": 1}},
         {"window": 2},
@@ -79,7 +80,16 @@ def test_a_selection_ends_with_the_network_that_numbered_it(visitor):
     assert visitor.send({"window": 50}).reply["values"]["view"]["selection"] is None
 
 
+def test_the_leads_come_with_the_first_picture_and_hold_still(visitor):
+    before = visitor.send({"open": {"example": "planted"}}).text("findings")
+    assert "a 1% move in Alpha was followed the next day" in before
+    visitor.send({"window": 90})
+    assert "findings" not in [update[0] for update in visitor.reply["updates"]]
+    assert visitor.send({"preparation": {"end": "2001-12-31"}}).text("findings") != before
+
+
 def test_long_unasked_work_waits_behind_a_button_with_an_estimate(visitor):
+    visitor.send({"method": {"name": "entropy"}})
     assert visitor.send({"chance": {"draws": 99_999}}).reply["jobs"] == {}
     assert "Check against chance (about" in visitor.text("findings")
     key = visitor.panels["findings"][1]["props"]["data-argument"]

@@ -9,7 +9,7 @@ from causaldash.core.errors import Remedy
 from causaldash.runtime.execution import run_tasks, worker_count
 from tests.server.tasks import mark, nap, refuse
 from tests.support.cluster import loopback_cluster
-from tests.support.panels import garch_returns
+from tests.support.panels import garch_returns, with_lead
 from tests.support.servers import serving
 from tests.support.toy import TOY, Tab
 
@@ -32,9 +32,10 @@ def test_tasks_run_on_both_workers_in_order_with_progress(cluster):
 
 def test_the_answer_is_that_of_one_machine(cluster):
     def study():
-        result = cd.analyze(garch_returns(3, 400, seed=1), cd.Granger(), window=30, transform="none")
+        returns = with_lead(garch_returns(3, 400, seed=1), "S0", "S1", 0.8, slice(200))
+        result = cd.analyze(returns, cd.Granger(), window=30, transform="none")
         check = cd.chance(result, draws=39, seed=2)
-        return result.p_values, check.pairs, check.metrics
+        return result.p_values, check.pairs, check.metrics, cd.leads(result).spells
 
     with cd.running(scheduler=cluster.address):
         there = study()

@@ -13,7 +13,6 @@ import pytest
 import causaldash as cd
 from causaldash.views.exports import EXPORTS, workbook
 from causaldash.views.exports.sheets import links_by_window
-from causaldash.views.figures.style import GREEN
 from causaldash.views.graph.colouring import paint
 from tests.views.bundles import EVENT, NAMES, SHAPES, UPLOAD_KEY, awkward, bundle_of, prices
 
@@ -58,7 +57,8 @@ def test_no_export_holds_the_upload_key():
 def test_summary_adds_findings_and_the_check():
     summary, bundle = json.load(exported("summary.json")), awkward()
     assert summary.pop("chance") == bundle.check.summary()
-    assert summary.pop("findings")[0]["text"].startswith("=1+2 helped predict <b>x</b>")
+    assert "Is =1+2 priced later than <b>x</b>?" in summary.pop("findings")[0]["text"]
+    assert summary.pop("leads") == bundle.leads.summary()
     assert [row["p_value"] for row in summary.pop("whole_sample")] == bundle.result.whole_sample[
         "p_value"
     ].tolist()
@@ -160,6 +160,8 @@ def test_names_stay_plain_text_in_pictures():
     assert "=1+2 → <b>x</b>" in svg_texts("graph.svg")
 
 
-def test_a_picture_marks_episodes_only_after_a_check():
-    assert GREEN.encode() in exported("links-by-date.svg").read()
-    assert GREEN.encode() not in exported("links-by-date.svg", replace(awkward(), check=None)).read()
+def test_a_picture_shows_the_spells_with_or_without_a_check():
+    for bundle in (awkward(), replace(awkward(), check=None)):
+        picture = exported("links-by-date.svg", bundle).read().decode()
+        assert "Lead or clock" in picture
+        assert "% the next day" in picture

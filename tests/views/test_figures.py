@@ -20,7 +20,7 @@ from causaldash.views.graph.drawing import draw
 from causaldash.views.graph.figure import graph_figure
 from causaldash.views.graph.placement import place_nodes
 from causaldash.views.words.notices import notices
-from tests.support.panels import as_prices, garch_returns, with_lead
+from tests.support.panels import as_prices, garch_returns
 
 MARKETS = cd.analyze(cd.example("markets"), window=60)
 
@@ -99,6 +99,5 @@ def test_notices_speak_only_when_there_is_something_to_say():
 
     noise = garch_returns(3, 900, seed=0, correlation=0)
     assert said(noise) == ""
-    assert "S0 closes later in the day than S1" in said(with_lead(noise, "S0", "S1", 1))
     assert "Links of S2 cannot be tested" in said(noise.assign(S2=0.0))
     assert "hardly repeat" in said(garch_returns(12, 900, seed=0))

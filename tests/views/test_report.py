@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from playwright.sync_api import expect
 
@@ -7,7 +5,7 @@ import causaldash as cd
 from causaldash.views.exports import EXPORTS
 from causaldash.views.findings import findings
 from causaldash.views.words import account
-from tests.views.bundles import EVENT, SHAPES, awkward, prices
+from tests.views.bundles import EVENT, SHAPES, awkward, bundle_of, prices
 
 
 @pytest.fixture
@@ -79,7 +77,7 @@ def test_printing_keeps_every_plot_within_the_page(open_report):
 
 
 def test_an_unchecked_report_claims_nothing(open_report):
-    page = open_report(replace(awkward(), check=None))
+    page = open_report(bundle_of(prices(), cd.TransferEntropy(), window=120, checked=False))
     expect(page.get_by_text("have not been checked against chance")).to_be_visible()
     expect(page.locator(".beats-chance")).to_have_count(0)
 

@@ -14,7 +14,15 @@ from causaldash.models.leads.eras import era_table
 from causaldash.models.leads.follow_up import Candidate, Lead, follow_up, overlapping_sources
 from causaldash.models.leads.residuals import lagged
 from causaldash.models.leads.scan import as_z
-from causaldash.models.leads.search import FEWEST_VALUES, LEVEL, LeadOptions, Search, family_p, scan_pairs
+from causaldash.models.leads.search import (
+    FEWEST_VALUES,
+    LEVEL,
+    USUAL_DELAYS,
+    LeadOptions,
+    Search,
+    family_p,
+    scan_pairs,
+)
 from causaldash.models.verdict import Verdict
 from causaldash.prices.preparation import Prepared
 from causaldash.prices.tables import spell_date
@@ -130,7 +138,7 @@ def find_leads(prepared: Prepared, options: LeadOptions) -> Leads:
 def leads_seconds(prepared: Prepared, options: LeadOptions) -> float:
     """Roughly how long ``find_leads`` takes, if few links pass."""
     length, count = prepared.returns.shape
-    columns = (count - 1) * options.longest_delay
+    columns = (count - 1) * max(USUAL_DELAYS, options.fixed_lag)
     per_value = 2.5e-8 + 1.5e-10 * options.draws + (1.5e-10 * columns if options.conditional else 0)
     return 0.02 + count * columns * length * per_value / worker_count()
 

@@ -16,7 +16,7 @@ from causaldash.prices.preparation import Prepared
 from causaldash.runtime.execution import run_tasks
 
 LEVEL = 0.05
-USUAL_DELAYS = 5
+FEWEST_DELAYS, USUAL_DELAYS, _VALUES_PER_DELAY = 2, 5, 30
 FEWEST_VALUES = 24
 # Most leads take one step, so a later one must be somewhat clearer.
 _LATER_DELAY_WEIGHT = 0.1
@@ -30,7 +30,8 @@ _VALUES_PER_TASK = 1_000_000
 
 class LeadOptions(NamedTuple):
     conditional: bool = False
-    longest_delay: int = USUAL_DELAYS
+    fixed_lag: int = 0
+    """A delay to search up to, even if that is longer than usual."""
     draws: int = 199
     seed: int = 0
 
@@ -61,10 +62,11 @@ class Search:
 
     @classmethod
     def of(cls, prepared: Prepared, options: LeadOptions) -> "Search":
-        conditional, longest_delay, draws, seed = options
+        conditional, fixed_lag, draws, seed = options
         values, dates = np.array(prepared.returns.to_numpy(float).T, order="C"), prepared.returns.index
         count, length = values.shape
-        # Short samples leave room for fewer delays.
+        # A short sample has little power, and spends it on the likeliest delays.
+        longest_delay = max(fixed_lag, FEWEST_DELAYS, min(USUAL_DELAYS, length // _VALUES_PER_DELAY))
         room = length // max(8, 3 * count if conditional else 0)
         delays = range(1, max(1, min(longest_delay, room)) + 1)
         monthly = (
