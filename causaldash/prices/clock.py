@@ -16,6 +16,7 @@ from causaldash.core.arrays import Flags, Floats, Ints
 from causaldash.prices.closes import AVERAGE, closing_instants, is_hour
 from causaldash.prices.transforms import (
     KEEPS_FIRST_DATE,
+    NEEDS_POSITIVE,
     ON_RUNNING_TOTAL,
     Transform,
     change_between,
@@ -39,7 +40,7 @@ class Quotes:
     """(series, rows + 1): the places between which each return runs."""
 
 
-def quotes_of(
+def _quotes_of(
     table: pd.DataFrame, transforms: Sequence[Transform], closes: Sequence[str | None], bounds: Ints
 ) -> Quotes:
     """From values (dates × series, NaN where there is none), and ``bounds`` as rows of that ``table``.
@@ -208,3 +209,23 @@ class Clock:
             if source != target:
                 np.minimum(usable[source], as_of.get(closes[source] or "", began), out=usable[source])
         return usable
+
+
+def clock_of(
+    quoted: pd.DataFrame,
+    rows: pd.DataFrame,
+    returns: pd.DataFrame,
+    transforms: list[Transform],
+    closes: dict[str, str | None],
+    shifts: dict[str, int],
+) -> Clock:
+    """For ``returns`` that were taken between each series' own ``rows`` (row numbers) of ``quoted``."""
+    quotes = None
+    if any(closes.values()) and len(returns):
+        bounds = rows.to_numpy(dtype=np.int64).T
+        if len(returns) == len(rows):
+            bounds = np.insert(bounds, 0, bounds[:, 0] - 1, axis=1)
+        usable = quoted.mask((quoted <= 0) & np.isin(transforms, NEEDS_POSITIVE))
+        quotes = _quotes_of(usable, transforms, list(closes.values()), bounds)
+    moved = np.array([shifts.get(name, 0) for name in closes])
+    return Clock(closes, np.ascontiguousarray(returns.to_numpy().T), moved, quotes)

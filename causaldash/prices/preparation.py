@@ -11,7 +11,7 @@ from pydantic import Field, field_validator
 from causaldash.core.arrays import Flags, Floats
 from causaldash.core.errors import InputError, Notice, Remedy
 from causaldash.core.options import Options
-from causaldash.prices.clock import Clock, quotes_of
+from causaldash.prices.clock import Clock, clock_of
 from causaldash.prices.closes import TOGETHER, carried_closes, checked_closes, closes_by_series, is_hour
 from causaldash.prices.coverage import coverage_table, no_overlap, shortened_sample
 from causaldash.prices.derived import Derived, from_flags, with_derived
@@ -195,7 +195,7 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
     tested, jumps = _with_wild_moves_tamed(quoted, chosen, applied, options.keep_wild)
     levels = joined if tested is quoted else pd.DataFrame(_values_at(tested, rows), rows.index, names)
     returns = _transformed(levels, applied)
-    clock = _clock(tested, rows, returns, applied, closes, options.shifts or {})
+    clock = clock_of(tested, rows, returns, applied, closes, options.shifts or {})
     # Values that are tested as they are do not span the night.
     nights = overnight(joined.index) if len(returns) < len(joined) else np.zeros(len(returns), bool)
     if nights.any() and not options.keep_overnight:
@@ -248,25 +248,6 @@ def _values_at(quoted: pd.DataFrame, rows: pd.DataFrame) -> Floats:
     """Each series' values at its own ``rows`` of ``quoted``, and NaN where it has no row."""
     values = np.take_along_axis(quoted.to_numpy(), rows.fillna(0).to_numpy(dtype=np.int64), axis=0)
     return np.where(rows.isna(), np.nan, values)
-
-
-def _clock(
-    quoted: pd.DataFrame,
-    rows: pd.DataFrame,
-    returns: pd.DataFrame,
-    transforms: list[Transform],
-    closes: dict[str, str | None],
-    shifts: dict[str, int],
-) -> Clock:
-    quotes = None
-    if any(closes.values()) and len(returns):
-        bounds = rows.to_numpy(dtype=np.int64).T
-        if len(returns) == len(rows):
-            bounds = np.insert(bounds, 0, bounds[:, 0] - 1, axis=1)
-        usable = quoted.mask((quoted <= 0) & np.isin(transforms, NEEDS_POSITIVE))
-        quotes = quotes_of(usable, transforms, list(closes.values()), bounds)
-    moved = np.array([shifts.get(name, 0) for name in closes])
-    return Clock(closes, np.ascontiguousarray(returns.to_numpy().T), moved, quotes)
 
 
 def _chosen_series(prices: pd.DataFrame, options: Preparation) -> pd.DataFrame:

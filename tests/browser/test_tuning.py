@@ -19,7 +19,7 @@ def test_opening_the_page_shows_a_finished_example_on_one_screen(app):
     for part in ("#graph", "#timeline"):
         expect(app.page.locator(part)).to_be_in_viewport(ratio=1)
     app.checked()
-    assert "Propane" in app.text("#findings .good >> nth=0")
+    assert "Propane" in app.text("#findings .beats-chance >> nth=0")
     assert " to " in app.text("#headline-nodes")
     expect(app.page.locator("#timeline")).to_contain_text("If constant")
 
