@@ -15,6 +15,7 @@ from causaldash.prices.transforms import KEEPS_FIRST_DATE, NEEDS_POSITIVE, Trans
 _USUAL_QUANTILE = 0.8
 _WILD = 15
 _NEARBY = 20
+_SOON = 5
 _SAMPLE = 500
 # Calm prices and minute bars leap by many times their usual move on ordinary news.
 _SMALLEST_WILD_LOG_RETURN = 0.1
@@ -68,7 +69,7 @@ def find_jumps(column: pd.Series, transform: Transform) -> list[Jump]:
     found, nights = [], overnight(dates)
     for alike in (np.flatnonzero(~nights), np.flatnonzero(nights)):
         for at, usual in _wild(moves, alike, floor):
-            ratio = _round_ratio(moves[at], usual) if logs else None
+            ratio = _round_ratio(moves, at, usual) if logs else None
             excess = moves[at] - np.sign(moves[at]) * usual
             found.append(Jump(str(column.name), dates[at + 1], values[at], values[at + 1], ratio, excess))
     rare = len(found) <= max(_MOST_WILD, _MOST_WILD_SHARE * len(moves))
@@ -95,10 +96,14 @@ def _wild(moves: Floats, among: Ints, floor: float) -> list[tuple[int, float]]:
     ]
 
 
-def _round_ratio(move: float, usual: float) -> float | None:
+def _round_ratio(moves: Floats, at: int, usual: float) -> float | None:
     """The day's own move comes on top of a split."""
-    misses = np.abs(abs(move) - np.log(_ROUND_RATIOS))
-    return float(_ROUND_RATIOS[misses.argmin()] ** np.sign(move)) if misses.min() < 2.5 * usual else None
+    misses = np.abs(abs(moves[at]) - np.log(_ROUND_RATIOS))
+    ratio = _ROUND_RATIOS[misses.argmin()]
+    # A split lasts. What is soon undone is a spike, unless it is by a power of ten.
+    lasting = abs(moves[max(at - _SOON, 0) : at + _SOON + 1].sum()) > abs(moves[at]) / 2
+    fits = misses.min() < 2.5 * usual and (lasting or ratio in (10, 100, 1000))
+    return float(ratio ** np.sign(moves[at])) if fits else None
 
 
 def adjusted(column: pd.Series, jumps: list[Jump]) -> pd.Series:

@@ -51,6 +51,10 @@ def test_taming_changes_only_the_wild_value():
         assert np.sign(tame.iloc[changed]) == np.sign(raw.iloc[changed])
 
 
+def test_a_spike_by_a_round_factor_is_no_split():
+    assert [jump.ratio for jump in find_jumps(spoiled(120, 4)["S0"], "log-return")] == [None, None]
+
+
 def test_heavy_tails_and_a_policy_rate_have_no_wild_values():
     prices = as_prices(garch_returns(40, 2000, seed=2))
     assert not any(find_jumps(column, "log-return") for _, column in prices.items())

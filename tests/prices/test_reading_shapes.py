@@ -53,6 +53,9 @@ GRIDS = {
     "in German": (MONTHLY, grid(MONTHLY, ["year"], "month", GERMAN.split()).to_csv(sep=";", decimal=",")),
     "in Japanese": (MONTHLY, grid(MONTHLY, ["year"], "month", (f"{n}月" for n in range(1, 13))).to_csv()),
     "numbered months": (MONTHLY, grid(MONTHLY, ["year"], "month").to_csv()),
+    "in an unknown language": (MONTHLY, grid(MONTHLY, ["year"], "month", "JFMAMJJASOND").to_csv()),
+    "years last": (MONTHLY, BY_MONTH.reset_index().iloc[:, ::-1].to_csv(index=False)),
+    "years with a point": (MONTHLY, BY_MONTH.set_axis(BY_MONTH.index * 1.0).to_csv()),
     "months by years": (MONTHLY, BY_MONTH.T.to_csv()),
     "years by quarters": (QUARTERLY, grid(QUARTERLY, ["year"], "quarter", ["Q1", "Q2", "Q3", "Q4"]).to_csv()),
     "roman quarters": (QUARTERLY, grid(QUARTERLY, ["year"], "quarter", ["I", "II", "III", "IV"]).to_csv()),
@@ -106,6 +109,8 @@ def test_a_grid_in_doubt_is_asked_about():
 def test_columns_that_only_look_like_periods_stay_series():
     maturities = pd.DataFrame({n: walk("1990", 30, "YS") + 3 * n for n in range(1, 13)})
     assert read(maturities.set_axis(maturities.index.year).rename_axis("Year").to_csv()).prices.shape[1] == 12
+    countries = pd.DataFrame({name: walk("1990", 30, "YS", seed) for seed, name in enumerate("ABCDEFGHIJKL")})
+    assert read(countries.set_axis(countries.index.year).rename_axis("Year").to_csv()).prices.shape[1] == 12
     contracts = pd.DataFrame({month: walk("2024", 30, "B") for month in MONTHS})
     assert list(read(contracts.rename_axis("Date").to_csv()).prices) == MONTHS
 

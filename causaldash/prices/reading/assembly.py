@@ -189,7 +189,7 @@ class Assembly:
         grid, options = self._outline.grid, self._options
         notes: dict[Column, list[str]] = {column: [] for column in prices}
         answers = each_column(
-            lambda column: read_values(grid, column, rows, self._decimal, notes[column]), prices
+            lambda column: read_values(grid, column, rows, self._decimal, notes[column]), prices, len(rows)
         )
         parsed = dict(zip(prices, answers, strict=True))
         self.notes += chain(*notes.values())

@@ -131,7 +131,7 @@ def _read_even_lines(
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    return each_column(lambda column: _trimmed(column.combine_chunks()), table.columns)
+    return each_column(lambda column: _trimmed(column.combine_chunks()), table.columns, len(table))
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:
@@ -171,7 +171,7 @@ def _parse(text: bytes, separator: str, width: int) -> tuple[list[pa.Array], Pos
         cells = pa.array([row[at].strip() if at < len(row) else "" for row in rows], pa.string())
         return pa.concat_arrays([columns[at], cells]).take(order)
 
-    return each_column(completed, range(len(columns))), widths
+    return each_column(completed, range(len(columns)), even), widths
 
 
 def _check_quotes(columns: list[pa.Array], separator: str) -> None:

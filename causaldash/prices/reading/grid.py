@@ -18,13 +18,16 @@ Positions = NDArray[np.intp]
 
 _SAMPLE_CELLS = 10_000
 _SPREAD_ROWS = 40
+_ROWS_WORTH_THREADS = 2_000
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
-def each_column(work: Callable[[Item], Answer], columns: Iterable[Item]) -> list[Answer]:
-    """Arrow releases the GIL, so columns are worked on side by side."""
+def each_column(work: Callable[[Item], Answer], columns: Iterable[Item], rows: int) -> list[Answer]:
+    """Arrow releases the GIL, so long columns are worked on side by side."""
+    if rows < _ROWS_WORTH_THREADS:
+        return list(map(work, columns))
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return list(pool.map(work, columns))
 

@@ -24,9 +24,9 @@ _CODES = (
 _CURRENCY = (
     rf"(?:[A-Z]{{0,2}}[\p{{Sc}}ŁĄĽЈҐ]|{_CODES}|zł|Kč|kr\.?|Rs\.?|Fr\.|円|元|원|руб\.?)(?:/[^\d\s.,()]+)?"
 )
+_DRESS = rf"""^=?"|"$|^'|\p{{Cf}}|^{_CURRENCY} ?| ?{_CURRENCY}$| ?%$|^%"""
 # Each is (pattern, replacement), applied in turn.
-_TIDYING = [
-    (rf"""^=?"|"$|^'|\p{{Cf}}|^{_CURRENCY} ?| ?{_CURRENCY}$| ?%$|^%""", ""),
+_SIGNS = [
     (r"^[−–]", "-"),
     (r"^\((.*\d.*)\)$|^(.*\d)-$", r"-\1\2"),
     (rf"^([-+]) ?(?:{_CURRENCY}|%)? ?(.*?) ?(?:{_CURRENCY}|%)?$", r"\1\2"),
@@ -53,8 +53,8 @@ def _tidy(cells: pa.Array) -> pa.Array:
     unusual = pc.match_substring_regex(cells, r"[^-\d.,]|-$")
     if not unusual.true_count:  # Compiling the patterns takes longer than a small file does.
         return cells
-    rest = pc.utf8_normalize(cells.filter(unusual), "NFKC")
-    for pattern, replacement in _TIDYING:
+    rest = pc.replace_substring_regex(pc.utf8_normalize(cells.filter(unusual), "NFKC"), _DRESS, "")
+    for pattern, replacement in _SIGNS if matches(rest, r"^[-+(−–].|.-$").any() else ():
         rest = pc.replace_substring_regex(rest, pattern, replacement)
     return pc.replace_with_mask(cells, unusual, rest)
 
@@ -93,7 +93,7 @@ def parse_numbers(cells: pa.Array, decimal: DecimalMark) -> tuple[Values, NDArra
 def rough_numbers(cells: NDArray[np.object_]) -> Values:
     """Cells of a sample as numbers in the same shape, under the decimal mark that they seem to need."""
     flat = pa.array(cells.ravel(), pa.string())
-    return parse_numbers(flat, evident_mark(flat) or ".")[0].reshape(cells.shape)
+    return parse_numbers(flat, evident_mark(flat[:2_000]) or ".")[0].reshape(cells.shape)
 
 
 def _cast(cells: pa.Array, skipped: pa.Array) -> Values:

@@ -8,24 +8,24 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from causaldash.core.errors import InputError, Remedy
 from causaldash.prices.reading import limits, vocabulary
 from causaldash.prices.reading.dates import looks_like_date, month_number, readings
 from causaldash.prices.reading.grid import Grid, Positions
-from causaldash.prices.reading.numbers import is_number, rough_numbers
+from causaldash.prices.reading.numbers import is_missing, is_number, rough_numbers
 from causaldash.prices.reading.options import ReadOptions
 from causaldash.prices.reading.vocabulary import fold, is_one_of, ticker_rank
 
 _HEADING_ROWS = 40
+_MOST_COLUMNS = 400
 _LONE_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _QUARTER = r"(?:(?:q|qtr|quarter|quartal|t|trim)\.?)"
 # What one cell may say of a date. A bare number may be any of several parts.
 _PARTS = {
     "year": r"((?:1[6-9]|20|25)\d\d)(?: ?[年*]| ?\(?[pre]\)?)?",
     "quarter": rf"{_QUARTER} ?([1-4])|([1-4])(?:st|nd|rd|th|\.)? ?{_QUARTER}?",
-    "month": r"m?(0?[1-9]|1[0-2]) ?(?:月|월)?",
+    "month": r"(?:m|month ?|thang ?)?(0?[1-9]|1[0-2]) ?(?:月|월)?",
     "day": r"(?:d|day ?)?(0?[1-9]|[12]\d|3[01])(?:\.|日)?",
     "hour": r"(?:h|he|hr|hour ?)?([01]?\d|2[0-4])(?:h|:00(?::00)?(?: ?- ?\d\d?:00)?)?",
 }
@@ -51,6 +51,7 @@ class _Fold:
     across: str
     numbers: dict[int, int]
     down: dict[str, int]
+    guessed: bool = False
 
 
 def unfolded(grid: Grid, options: ReadOptions, file_name: str, notes: list[str]) -> Grid:
@@ -65,7 +66,7 @@ def unfolded(grid: Grid, options: ReadOptions, file_name: str, notes: list[str])
 @lru_cache(maxsize=4096)
 def _part(cell: str, unit: str) -> int | None:
     """The number of the month, day and so on that a cell names."""
-    text = fold(cell[:40])
+    text = fold(cell[:40]).removesuffix(".0")
     if unit == "date":
         return 1 if looks_like_date(cell) else None
     if unit == "week":  # Its Monday, as a count of days: "2024 Jan- 1 to Jan- 5".
@@ -88,51 +89,63 @@ def _part(cell: str, unit: str) -> int | None:
 def _folds(grid: Grid) -> Iterator[_Fold]:
     sample = grid.sample
     for row in range(min(sample.head - 1, _HEADING_ROWS)):
-        filled = [(at, cell) for at, cell in enumerate(sample.cells[row, :400]) if cell and at]
+        filled = {at: cell for at, cell in enumerate(sample.cells[row, :_MOST_COLUMNS]) if cell}
         for across, (fewest, completions) in _GRIDS.items():
-            if len(filled) < fewest:
-                continue
-            numbers = {at: number for at, cell in filled if (number := _part(cell, across)) is not None}
-            steps = np.abs(np.diff(list(numbers.values())))
-            # A crop year starts again at January, once.
-            if len(set(numbers.values())) < max(fewest, len(numbers)) or (steps != 1).sum() > (
-                len(steps) > 4
-            ):
-                continue
-            if 2 * len(numbers) <= len(filled):
-                continue
-            for units in completions:
-                if down := _columns_of(grid, row, min(numbers), list(numbers), units):
-                    yield _Fold(row, across, numbers, down)
+            numbers = {
+                at: number for at, cell in filled.items() if (number := _part(cell, across)) is not None
+            }
+            if len(numbers) >= fewest and _count_on(list(numbers.values())):
+                found = (_columns_of(grid, row, list(numbers), units) for units in completions)
+                yield from (_Fold(row, across, numbers, down) for down in found if down)
+        # Twelve headings in an unknown language, and perhaps one for the whole year.
+        months = list(range(1, 13))
+        unknown = max(filled, default=0) in (12, 13) and sample.text[row, months].all()
+        if unknown and (down := _columns_of(grid, row, months, ("year",))):
+            yield _Fold(row, "month", dict(zip(months, months, strict=True)), down, guessed=True)
         if sample.number[row].sum() > 1 and any(map(looks_like_date, sample.cells[row, :2])):
             return  # Dated prices have begun.
 
 
-def _columns_of(grid: Grid, row: int, end: int, values: list[int], units: tuple[str, ...]) -> dict[str, int]:
-    """Which of the columns before ``end`` gives each unit in the rows below. Empty unless all are found."""
+def _count_on(numbers: list[int]) -> bool:
+    """Whether they count up or down by one. A crop year starts again at January, once."""
+    breaks = (np.abs(np.diff(numbers)) != 1).sum()
+    return len(set(numbers)) == len(numbers) and bool(breaks <= (1 if len(numbers) > 5 else 0))
+
+
+def _columns_of(grid: Grid, row: int, values: list[int], units: tuple[str, ...]) -> dict[str, int]:
+    """Which other column gives each unit in the rows below. Empty unless all are found."""
     sample = grid.sample
     priced = row + 1 + np.flatnonzero(sample.number[row + 1 : sample.head, values].any(axis=1))[:60]
+    beside = [at for at in range(min(len(grid.columns), _MOST_COLUMNS)) if at not in values]
     found: dict[str, int] = {}
     for unit in units:
-        for at in set(range(end)) - set(found.values()):
-            heading, cells = sample.cells[row, at], [cell for cell in sample.cells[priced, at] if cell]
-            numbers = [number for cell in cells if (number := _part(cell, unit)) is not None]
-            if len(numbers) <= 0.7 * len(cells):
-                continue
-            # Bare numbers need a heading, or to count from 1 to the unit's end.
-            bare = unit in vocabulary.CALENDAR and all(map(str.isdigit, cells))
-            counting = numbers[:4] == [1, 2, 3, 4] and max(numbers) == _LAST.get(unit)
-            believed = counting and (unit == "day" or not heading)
-            if not bare or believed or is_one_of(heading, vocabulary.CALENDAR[unit]):
-                found[unit] = at
-                break
-    return found if len(found) == len(units) else {}
+        cells = {
+            at: list(filter(None, sample.cells[priced, at])) for at in beside if at not in found.values()
+        }
+        column = next((at for at in cells if _gives(unit, sample.cells[row, at], cells[at])), None)
+        if column is None:
+            return {}
+        found[unit] = column
+    return found
+
+
+def _gives(unit: str, heading: str, cells: list[str]) -> bool:
+    """Most cells name the unit, and the heading is no such cell. The rest are totals."""
+    numbers = [number for cell in cells if (number := _part(cell, unit)) is not None]
+    if len(numbers) <= 0.7 * len(cells) or _part(heading, unit) is not None:
+        return False
+    if unit not in vocabulary.CALENDAR or not all(map(str.isdigit, cells)):
+        return True
+    # Bare numbers need a heading, or to count from 1 to the unit's end.
+    counting = numbers[:4] == [1, 2, 3, 4] and max(numbers) == _LAST[unit]
+    return is_one_of(heading, vocabulary.CALENDAR[unit]) or (counting and (unit == "day" or not heading))
 
 
 def _are_periods(grid: Grid, found: _Fold) -> bool:
     """Columns 1 to 12 may as well be maturities or deciles. Periods run on from one row into the next."""
     sample, columns = grid.sample, list(found.numbers)
-    if found.across == "year" or not all(map(str.isdigit, sample.cells[found.row, columns])):
+    numbered = all(map(str.isdigit, sample.cells[found.row, columns]))
+    if found.across == "year" or not (numbered or found.guessed):
         return True
     # Only a calendar has so many, counted from the start.
     if (found.across, len(columns)) in (("day", 31), ("hour", 24)):
@@ -147,6 +160,8 @@ def _are_periods(grid: Grid, found: _Fold) -> bool:
         return False
     if max(onward, sideways) < 0.6 * downward:
         return True
+    if found.guessed:
+        return False
     raise InputError(
         f"The columns 1 to {len(columns)} may be the {found.across}s of one series, or a series each. "
         "Say which.",
@@ -173,7 +188,7 @@ def _one_row_per_date(grid: Grid, found: _Fold, file_name: str) -> Grid:
     dates = _spell_dates(grid, found, parts.iloc[rows], rows)
     values = pa.concat_arrays([grid.columns[at].take(rows) for at in columns])
     # The 30th of February is blank, and so is the rest of this year.
-    kept = np.flatnonzero(pc.match_substring_regex(values, r"\d").to_numpy(zero_copy_only=False))
+    kept = np.flatnonzero(~is_missing(values))
     kept = kept[np.argsort(kept % len(rows), kind="stable")]
     source = rows[kept % len(rows)]
     table = {"Date": pa.array(dates[kept], pa.string()), "Value": values.take(kept)}
