@@ -1,12 +1,17 @@
 import json
 import zipfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import causaldash as cd
+from causaldash.dashboard.datasets import load_dataset
+from causaldash.dashboard.state import State
+from causaldash.prices.tables import spell_date
 from tests.support.panels import as_prices, garch_returns, with_lead
 
 LAYOUTS = Path(__file__).parent.parent / "prices" / "layouts"
@@ -37,20 +42,48 @@ def test_uploading_the_crude_oil_file_under_the_paper_preset(app, reference):
     assert "2,443 dates are used" in app.text("#view")
 
 
-def test_every_layout_reads_through_the_upload_box(app):
+def test_every_layout_reads_through_the_upload_box(app, dashboard_server, monkeypatch):
+    files = sorted(path for path in LAYOUTS.iterdir() if path.with_suffix(".expected.csv").exists())
+    files = [path for path in files if path.suffix != ".zip"]
     app.view("Data")
-    for expected in sorted(LAYOUTS.glob("*.expected.csv")):
-        (file,) = (
-            path for path in LAYOUTS.glob(expected.name.replace(".expected.csv", ".*")) if path != expected
-        )
-        app.from_menu("Choose data", "Planted")
-        app.upload(file)
-        table = pd.read_csv(expected, index_col=0, parse_dates=True)
-        expect(app.page.locator(".card", has_text="As read").locator(".trace")).to_have_count(table.shape[1])
-        for (dates, values), (_, column) in zip(plotted_prices(app), table.items(), strict=True):
-            # A plot leaves out the inside of a level stretch.
-            found = pd.Series(values, pd.to_datetime(dates), float).reindex(table.index, method="ffill")
-            assert found.tolist() == pytest.approx(column.tolist(), rel=1e-6, nan_ok=True), file.name
+    app.upload(*files)
+    summaries = app.text("#view")
+    # What the page draws from, since it plots only the first few series.
+    monkeypatch.setenv("CAUSALDASH_HOME", str(dashboard_server.home))
+    dataset = load_dataset(State.from_link(urlsplit(app.page.url).query).settings.source)
+    for file, reading in zip(files, dataset.readings, strict=True):
+        table = pd.read_csv(file.with_suffix(".expected.csv"), index_col=0, parse_dates=True)
+        span = f"{len(table)} rows, {spell_date(table.index[0])} to {spell_date(table.index[-1])}."
+        assert span in summaries.partition(f"{file.name}\n")[2][:200], file.name
+        np.testing.assert_allclose(reading.prices, table, rtol=1e-13, err_msg=file.name)
+
+
+def test_parts_in_an_archive_are_drawn_as_one_series(app):
+    app.upload(LAYOUTS / "one_series_in_parts.zip")
+    assert 'into one series, "ABCUSDT"' in app.text("#view")
+    expected = pd.read_csv(LAYOUTS / "one_series_in_parts.expected.csv", index_col=0, parse_dates=True)
+    ((dates, values),) = plotted_prices(app)
+    assert list(pd.to_datetime(dates)) == list(expected.index)
+    assert values == pytest.approx(expected["ABCUSDT"].tolist())
+
+
+def test_choosing_another_table_and_seeing_the_encoding(app):
+    app.upload(LAYOUTS / "french_several_tables.csv", LAYOUTS / "western_accents.csv")
+    expect(app.page.get_by_role("combobox", name="Encoding")).to_have_value("Automatic: Western")
+    app.choose("Table", "Table 2: annual returns")
+    assert "2 rows, 2010-01-01 to 2011-01-01" in app.text("#view")
+
+
+def test_a_split_is_mended_and_put_back_with_one_click(app, saved):
+    prices = as_prices(garch_returns(2, 200, seed=1))
+    prices.iloc[:100, 0] *= 4
+    app.upload(saved(prices))
+    assert "a factor of 4" in app.text("#notices")
+    app.click("Adjust the earlier prices of S0")
+    assert "a factor of 4" not in app.text("#notices")
+    app.view("Data")
+    app.click(app.page.get_by_role("button", name="Undo", exact=True).last)
+    assert "a factor of 4" in app.text("#notices")
 
 
 @pytest.mark.parametrize(

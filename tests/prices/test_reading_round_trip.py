@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import clean_csv, read_file
+from causaldash.prices.reading.values import PLACEHOLDERS
 
 NAMES = ["Brent", "WTI oil", "S&P 500", "^GSPC", "BRK-B", "Gold, spot", "EUR/USD", "Öl", "7203.T"]
 DATE_FORMATS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m/%d/%y", "%Y%m%d", "%b %d, %Y", "%d-%b-%y"]
@@ -90,7 +91,11 @@ def test_any_layout_reads_back(file):
 
 
 @given(
-    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=3, max_size=30),
+    st.lists(
+        st.floats(allow_nan=False, allow_infinity=False).filter(lambda value: value not in PLACEHOLDERS),
+        min_size=3,
+        max_size=30,
+    ),
     st.sampled_from(["D", "h", "250ms"]),
 )
 def test_clean_csv_keeps_every_digit_and_moment(values, step):

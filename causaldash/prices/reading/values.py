@@ -23,7 +23,7 @@ from causaldash.prices.reading.outline import Outline
 from causaldash.prices.reading.vocabulary import words
 
 # What statistical archives write for a missing value.
-_PLACEHOLDERS = (-99.99, -999.0, -9999.0, -99999.0)
+PLACEHOLDERS = (-99.99, -999.0, -9999.0, -99999.0)
 _NO_PRICE_IS_LARGER = 1e7
 
 
@@ -82,7 +82,7 @@ def read_values(
         values, text = np.where(stored, parse_numbers(cells, ".")[0], values), text & ~stored
     _check_decimals_kept(grid, column, rows, cells, values, text)
     lowest = np.fmin.reduce(values)
-    if lowest in _PLACEHOLDERS and not ((values > lowest) & (values < lowest / 2)).any():
+    if lowest in PLACEHOLDERS and not ((values > lowest) & (values < lowest / 2)).any():
         notes.append(f'{lowest:g} in "{column.label}" was read as a missing value.')
         values = np.where(values == lowest, np.nan, values)
     if lowest < 0 and words(column.heading) == ("prc",):
