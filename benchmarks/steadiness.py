@@ -16,6 +16,8 @@ import causaldash as cd
 from benchmarks.timing import print_table
 from causaldash.core.arrays import Ints
 from causaldash.pipeline.result import Result
+from causaldash.views.graph.palette import group_colours
+from causaldash.views.graph.placement import place_nodes
 from tests.support.panels import garch_returns, with_lead
 
 _WINDOWS = (30, 60, 120)
@@ -55,13 +57,27 @@ def _clusters(result: Result) -> Ints:
     return result.structure.clusters.of_node[result.network.sequence]
 
 
+def _lasting(one: Result, other: Result) -> tuple[float, float]:
+    """Over the dates with a link: the share that keep their colour, and the median move of their dot."""
+    colours, spots = [], []
+    for result in (one, other):
+        positions = place_nodes(result.network).positions
+        colours.append(np.array(group_colours(result, "cluster"))[_clusters(result)][-len(other.dates) :])
+        spots.append(positions[result.network.sequence][-len(other.dates) :] / np.ptp(positions[:, 0]))
+    linked = one.measurement.links[1:].any(axis=1) & other.measurement.links.any(axis=1)
+    return np.mean((colours[0] == colours[1])[linked]), np.median(np.hypot(*(spots[0] - spots[1])[linked].T))
+
+
 def _agreement(panels: list[pd.DataFrame], window: int) -> list[str]:
     scores: dict[bool, list[float]] = {False: [], True: []}
+    lasting = []
     for prices in panels:
         for steady, found in scores.items():
             one, other = (cd.analyze(prices, cd.Granger(steady=steady), window + more) for more in (0, 1))
             found.append(adjusted_rand(_clusters(one)[1:], _clusters(other)))
-    return [f"{value:.2f}" for value in (np.mean(scores[False]), np.mean(scores[True]), min(scores[True]))]
+        lasting.append(_lasting(one, other))
+    indices = np.mean(scores[False]), np.mean(scores[True]), min(scores[True])
+    return [*(f"{index:.2f}" for index in indices), *(f"{share:.0%}" for share in np.mean(lasting, axis=0))]
 
 
 def _time_on(window: int) -> list[str]:
@@ -79,7 +95,15 @@ def _time_on(window: int) -> list[str]:
 def main() -> None:
     print_table(
         "Clusters at windows w and w + 1 (adjusted Rand index over dates)",
-        ["panels of four", "w", "papers' rule, mean", "steady, mean", "steady, lowest"],
+        [
+            "panels of four",
+            "w",
+            "papers' rule, mean",
+            "steady, mean",
+            "steady, lowest",
+            "same colour",
+            "move, of the width",
+        ],
         (
             [f"{len(panels)} of {name}", window, *_agreement(panels, window)]
             for name, panels in _panels()

@@ -12,6 +12,8 @@ from causaldash.views.words.terms import Pair, has_short_states, pattern_name
 
 SHAPES = ("circle", "square", "diamond")
 NO_LINKS_COLOUR = "#d8c9a0"
+# Small groups often swap ranks, and would swap colours if they gave way to each other.
+_KEPT_APART = 6
 
 
 class Look(NamedTuple):
@@ -23,13 +25,8 @@ def group_looks(result: Result, kind: str) -> list[Look]:
     """By number."""
     profiles = result.structure.profiles(kind)
     order = longest_first(profiles)
-    keys = [
-        pattern_name(result, profile.main_node)
-        if has_short_states(result) and profile.defining
-        else links_key(result.pairs[place] for place in profile.defining)
-        for profile in (profiles[number] for number in order)
-    ]
-    looks = dict(zip(order, looks_of(keys), strict=True))
+    keys = [_pattern_key(result, profiles[number].main_node) for number in order]
+    looks = dict(zip(order, looks_of(keys, _KEPT_APART), strict=True))
     return [looks[number] for number in range(len(profiles))]
 
 
@@ -42,18 +39,27 @@ def links_key(pairs: Iterable[Pair]) -> str:
     return "\n".join(sorted("\t".join(pair) for pair in pairs))
 
 
-def looks_of(keys: Sequence[str]) -> list[Look]:
-    """Rendezvous hashing: each key ranks the colours in its own way, and takes its best that is free.
+def _pattern_key(result: Result, node: int) -> str:
+    if has_short_states(result) and result.network.totals[node]:
+        return pattern_name(result, node)
+    return links_key(pair for pair, symbol in result.stated(node) if symbol.level)
 
-    Earlier keys choose first. Once all colours are taken they repeat, on another shape.
+
+def looks_of(keys: Sequence[str], kept_apart: int = len(GROUP_COLOURS)) -> list[Look]:
+    """Rendezvous hashing: each key ranks the colours in its own way.
+
+    The first ``kept_apart`` take their best that is free, and the rest their very best. A colour that
+    repeats does so on another shape.
     """
     uses: Counter[str] = Counter()
     looks = []
-    for key in keys:
+    for rank, key in enumerate(keys):
         if not key and not uses[NO_LINKS_COLOUR]:
             colour = NO_LINKS_COLOUR
         else:
-            colour = min(GROUP_COLOURS, key=lambda each: (uses[each], _digest(f"{key}{each}")))
+            colour = min(
+                GROUP_COLOURS, key=lambda each: (rank < kept_apart and uses[each], _digest(f"{key}{each}"))
+            )
         looks.append(Look(colour, SHAPES[uses[colour] % len(SHAPES)]))
         uses[colour] += 1
     return looks

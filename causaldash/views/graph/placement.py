@@ -22,6 +22,8 @@ _FAMILY_GAP = 9.0
 _LARGEST_DOME = 60
 # The graph's panel is about this much wider than high.
 _ASPECT = 3.0
+# Nearer, families push each other from their places; farther, the dots get small.
+_SPREAD = 1.5
 _LABELLED_SHARE, _LABEL_WIDTH, _LABEL_HEIGHT = 0.025, 170.0, 30.0
 
 
@@ -69,7 +71,7 @@ def place_nodes(network: Network) -> Placement:
         aims[family] = np.average(bearings[members], weights=visits[members])
 
     order = largest(np.bincount(families, visits))
-    reach = np.tanh(0.7 * np.abs(aims)) * 0.85 * np.sqrt(halves.prod(axis=1).sum() / _ASPECT)
+    reach = np.tanh(0.7 * np.abs(aims)) * _SPREAD * np.sqrt(halves.prod(axis=1).sum() / _ASPECT)
     wanted = reach[:, None] * np.column_stack([_ASPECT * np.cos(np.angle(aims)), np.sin(np.angle(aims))])
     centres = np.empty_like(wanted)
     centres[order] = _pack(wanted[order], halves[order], _ASPECT)
