@@ -2,7 +2,8 @@ import numpy as np
 from playwright.sync_api import expect
 
 import causaldash as cd
-from causaldash.views.figures.style import GREY, group_colour
+from causaldash.views.figures.style import GREY
+from causaldash.views.graph.palette import group_colours
 
 RESULT = cd.analyze(cd.example("markets"), window=60, closes=None)
 NODES = RESULT.nodes
@@ -24,16 +25,17 @@ def test_recolouring_the_graph(app):
     def colours():
         return dict(zip(app.graph("node", "node"), app.graph("node", "colour"), strict=True))
 
-    assert colours() == NODES["noise_cluster"].map(group_colour).to_dict()
+    assert colours() == NODES["noise_cluster"].map(group_colours(RESULT, "cluster").__getitem__).to_dict()
     app.choose("Colour by", "Regime")
-    assert colours() == NODES["regime"].map(group_colour).to_dict()
+    assert colours() == NODES["regime"].map(group_colours(RESULT, "regime").__getitem__).to_dict()
     expect(app.page.locator("#timeline")).to_contain_text("Which regime was in force")
     app.choose("Colour by", "Pathway")
     assert {node for node, colour in colours().items() if colour != GREY} == set(
         NODES.query("on_rising_pathway or on_falling_pathway").index
     )
     for colouring, entry in {
-        "Community": "Community 0",
+        "Community": "Gold → Dollar index",
+        "Era": "In several eras",
         "Self-loop chance": "80% or more",
         "Direction": "gains links",
     }.items():
@@ -45,7 +47,8 @@ def test_clicking_a_node_shows_its_pattern_and_shades_its_dates(app):
     assert "Now: Pattern 99" in app.text("#story-heading")
     app.click_graph("#11")
     assert "374 windows" in app.text("#story-heading")
-    assert "Gold helps predict Dollar index" in app.text("#story")
+    assert "Gold → Dollar index: lead or clock" in app.checked().text("#story")
+    assert app.page.locator("#diagram .arrow.unsure").count() == 1
     assert arrows(app) == 1
     assert shaded_dates(app)[0] == f"{NODES['first_seen'][11]:%Y-%m-%d}"
     app.view("Links")
@@ -69,11 +72,12 @@ def test_clicking_an_edge_says_which_links_switched(app):
 
 
 def test_selecting_a_cluster_in_the_legend_lights_it_in_graph_and_table(app):
-    app.click("Cluster 2")
+    app.click(app.page.locator("#legend").get_by_title("Gold → Dollar index", exact=True))
     assert lit(app) == NODES.query("noise_cluster == 2").index.tolist()
     app.view("Tables")
     row = app.page.locator('.ag-row[row-id="11"]')
-    assert "rgb(0, 158, 115)" in row.locator('[col-id="noise_cluster"]').get_attribute("style")
+    colour = tuple(bytes.fromhex(group_colours(RESULT, "cluster")[2][1:]))
+    assert f"rgb{colour}" in row.locator('[col-id="noise_cluster"]').get_attribute("style")
     expect(row).to_have_css("background-color", "rgb(236, 238, 252)")
     expect(app.page.locator('.ag-row[row-id="0"]')).not_to_have_css("background-color", "rgb(236, 238, 252)")
 
@@ -91,7 +95,8 @@ def test_sorting_filtering_and_choosing_in_the_tables(app):
         app.click(app.page.locator('.ag-row[row-index="1"] .ag-cell').first)
         assert shaded_dates(app, "#view-foot")
     app.click("Show in the graph")
-    assert lit(app) == NODES.query("regime == 1").index.tolist()
+    second_longest = RESULT.regimes["share"].sort_values(ascending=False, kind="stable").index[1]
+    assert lit(app) == NODES.index[NODES["regime"] == second_longest].tolist()
 
 
 def test_clicking_a_date_and_brushing_a_period(app):

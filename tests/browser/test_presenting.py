@@ -33,7 +33,7 @@ def test_saving_settings_reruns_in_the_command_line_in_python_and_in_the_page(ap
 
 def test_exporting_the_report_pictures_and_network(app, new_visitor, tmp_path):
     assert app.export("Graph (PNG)").read_bytes().startswith(b"\x89PNG")
-    assert "Cluster 0" in app.export("Timeline (SVG)").read_text()
+    assert "Gold → Dollar index" in app.export("Timeline (SVG)").read_text()
     assert len(nx.read_graphml(app.export("Network (GraphML)"))) == 117
     report = app.export("Report (HTML)").rename(tmp_path / "report.html")
     reader = new_visitor(report.as_uri(), offline=True).page
@@ -74,8 +74,8 @@ def test_switching_to_the_dark_theme_lasts(app):
 
 def test_working_by_keyboard_alone(app):
     with app.answered():
-        app.page.get_by_role("button", name="Cluster 1").press("Enter")
-    assert app.text("#story-heading").startswith("Cluster 1")
+        app.page.locator("#legend").get_by_title("Gold → Dollar index", exact=True).press("Enter")
+    assert app.text("#story-heading h2") == "Gold → Dollar index"
     app.nudge("Date", "Home")
     assert app.text("#story-heading").startswith("1999-03-31")
     with app.answered():

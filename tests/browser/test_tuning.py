@@ -66,7 +66,7 @@ def test_changing_series_dates_and_options(app):
 
 
 def test_switching_methods_brings_each_one_s_window_and_options(app):
-    for method in (cd.PatternCausality(), cd.TransferEntropy(), cd.Predictability()):
+    for method in (cd.PatternCausality(), cd.TransferEntropy(steady=True), cd.Predictability(steady=True)):
         app.choose("Method", method.title)
         assert app.page.get_by_label("Window value").input_value() == str(method.default_window)
         shows(app, cd.analyze(MARKETS, method))
@@ -105,10 +105,10 @@ def test_back_undoes_a_change_and_a_reload_restores_the_view(app):
     app.type("Window value", "90")
     app.choose("Colour by", "Regime")
     app.page.reload()
-    expect(app.page.locator("#legend")).to_contain_text("Regime 0", timeout=60_000)
+    expect(app.page.locator("#timeline")).to_contain_text("Which regime", timeout=60_000)
     shows(app.settle(), cd.analyze(MARKETS, window=90))
     app.page.go_back()
-    expect(app.page.locator("#legend")).to_contain_text("Cluster 0")
+    expect(app.page.locator("#timeline")).to_contain_text("Which cluster")
     app.page.go_back()
     expect(app.page.get_by_label("Window value")).to_have_value("60")
     shows(app.settle(), cd.analyze(MARKETS, window=60))

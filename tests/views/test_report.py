@@ -61,7 +61,7 @@ def test_pointing_at_a_dot_zooming_and_switching_the_colouring(open_report):
     page.mouse.up()
     page.get_by_role("button", name="Regime").click()
     expect(page.locator("#timeline")).to_contain_text("Which regime was in force")
-    expect(page.locator("#graph .legend")).not_to_contain_text("Cluster")
+    expect(page.locator("#graph .legend")).to_contain_text("In none")
     assert page.evaluate(span) < whole / 2
 
 
