@@ -31,7 +31,13 @@ class Options(BaseModel):
 
     def changed(self, changes: dict[str, Any]) -> Self:
         """A validated copy with ``changes`` merged in; nested dictionaries change nested options."""
-        return type(self)(**_merge(self.model_dump(), changes))
+        values = self.model_dump()
+        for key, change in changes.items():
+            # A group under another name (another method, say) shares no options with the old one.
+            name = getattr(getattr(self, key, None), "name", None)
+            if name and isinstance(change, dict) and change.get("name", name) != name:
+                values.pop(key, None)
+        return type(self)(**_merge(values, changes))
 
     @classmethod
     def _explain(cls, error: ValidationError) -> InputError:
@@ -57,10 +63,5 @@ def _merge(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     merged = dict(values)
     for key, change in changes.items():
         old = merged.get(key)
-        # A group under another name (another method, say) shares no options with the old one.
-        nested = isinstance(old, dict) and isinstance(change, dict)
-        if nested and change.get("name", merged[key].get("name")) == merged[key].get("name"):
-            merged[key] = _merge(merged[key], change)
-        else:
-            merged[key] = change
+        merged[key] = _merge(old, change) if isinstance(old, dict) and isinstance(change, dict) else change
     return merged

@@ -103,6 +103,8 @@ class Preparation(Options):
 class Prepared:
     prices: pd.DataFrame
     """The chosen series on their common dates, shifted and sampled."""
+    as_dated: pd.DataFrame
+    """The same values, each on the date that it has in the data, as ``skip_dates`` names it."""
     returns: pd.DataFrame
     transforms: dict[str, Transform]
     dates: pd.Index
@@ -202,6 +204,7 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
         returns, clock = returns[~nights], clock.on_rows(~nights)
     return Prepared(
         prices=joined,
+        as_dated=_on_own_dates(quoted, rows) if options.shifts or options.sampling != "as-is" else joined,
         returns=returns,
         transforms=dict(zip(names, transforms, strict=True)),
         dates=table.index,
@@ -242,6 +245,12 @@ def _transformed(levels: pd.DataFrame, transforms: list[Transform]) -> pd.DataFr
     else:
         columns, dates = list(map(apply_transform, values, transforms)), levels.index[1:]
     return pd.DataFrame(np.array(columns).T, dates, levels.columns, copy=False)
+
+
+def _on_own_dates(quoted: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    used = np.zeros(quoted.shape, bool)
+    np.put_along_axis(used, rows.to_numpy(dtype=np.int64), True, axis=0)
+    return quoted.where(used).dropna(how="all")
 
 
 def _values_at(quoted: pd.DataFrame, rows: pd.DataFrame) -> Floats:

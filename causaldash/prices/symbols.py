@@ -2,6 +2,7 @@
 
 import http.client
 import re
+import threading
 import time
 import urllib.error
 import urllib.parse
@@ -128,6 +129,10 @@ def _from_fred(symbol: str) -> pd.Series:
         raise _empty("fred", symbol) from None
 
 
+# yfinance reads any failed reply as an unknown ticker, so each thread notes the status of its last one.
+_last_chart = threading.local()
+
+
 @cache
 def _yahoo_session() -> Any:
     """yfinance needs redirects for Yahoo's consent page. This session follows those, and no others."""
@@ -141,6 +146,8 @@ def _yahoo_session() -> Any:
                 if parts.scheme != "https" or not re.fullmatch(r"([\w-]+\.)*yahoo\.com(:443)?", parts.netloc):
                     break
                 reply = super().request(method, url, *args, **options)
+                if "/finance/chart/" in parts.path:
+                    _last_chart.status = reply.status_code
                 if reply.status_code not in (301, 302, 303, 307, 308):
                     return reply
                 url = urllib.parse.urljoin(url, reply.headers.get("location") or "")
@@ -159,6 +166,9 @@ def _from_yahoo(symbol: str) -> pd.Series:
 
     # Otherwise being offline looks the same as an unknown ticker: an empty table.
     yfinance.config.debug.hide_exceptions = False
+    # It keeps error replies too, so that one outage would block a ticker until a restart.
+    yfinance.data.YfData.cache_get.cache_clear()
+    _last_chart.status = 200
     try:
         ticker = yfinance.Ticker(symbol, session=_yahoo_session())
         history = ticker.history(period="max", auto_adjust=True, actions=False, timeout=TIMEOUT_SECONDS)
@@ -168,9 +178,9 @@ def _from_yahoo(symbol: str) -> pd.Series:
         raise _out_of_order("yahoo", "a request to slow down") from None
     # yfinance checks a status only in a second look-up, made when the first did not find the ticker.
     except (exceptions.YFTickerMissingError, HTTPError):
-        raise _unknown("yahoo", symbol) from None
+        raise _yahoo_outage() or _unknown("yahoo", symbol) from None
     except (exceptions.YFException, ValueError, LookupError, TypeError):
-        raise _out_of_order("yahoo", "something other than prices") from None
+        raise _yahoo_outage() or _out_of_order("yahoo", "something other than prices") from None
     except OSError:
         raise _unreachable("yahoo") from None
     closes = history["Close"].dropna().astype(float)
@@ -182,6 +192,11 @@ def _from_yahoo(symbol: str) -> pd.Series:
     closes.index = pd.DatetimeIndex(closes.index).tz_localize(None).normalize().as_unit("us")
     closes.attrs["close"] = _yahoo_close(kind, session)
     return closes[~closes.index.duplicated(keep="last")]
+
+
+def _yahoo_outage() -> InputError | None:
+    status = _last_chart.status
+    return _out_of_order("yahoo", f"status {status}") if status > 400 and status != 404 else None
 
 
 def _yahoo_close(kind: str | None, session: dict[str, pd.Timestamp] | None) -> str | None:

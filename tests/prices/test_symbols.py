@@ -126,6 +126,9 @@ def yahoo(monkeypatch, tmp_path):
         "BLANK": (200, chart([None, None]), None),
         "BUSY": (429, "Too Many Requests", None),
         "PAGE": (200, "<html></html>", None),
+        "DOWN": (503, "Service Unavailable", None),
+        "BROKEN": (500, json.dumps({"chart": {"result": None, "error": {"description": "Error"}}}), None),
+        "BARRED": (401, json.dumps({"finance": {"result": None, "error": {"code": "Unauthorized"}}}), None),
         "OLD": (302, "", "https://query1.finance.yahoo.com/v8/finance/chart/7203.T"),
         "AWAY": (302, "", "https://yahoo.com.example.invalid/"),
         "getcrumb": (200, "crumb", None),
@@ -171,6 +174,9 @@ def test_a_day_that_is_still_trading_is_left_out(yahoo):
         ("NOPE", 'does not know "NOPE"'),
         ("BLANK", "sent no prices"),
         ("BUSY", "slow down"),
+        ("DOWN", "status 503"),
+        ("BROKEN", "status 500"),
+        ("BARRED", "status 401"),
         ("PAGE", "something other than prices"),
         ("AWAY", "something other than prices"),
         ("OFFLINE", "could not be reached"),
@@ -180,6 +186,19 @@ def test_each_failure_of_yahoo_has_its_message(yahoo, symbol, message):
     with pytest.raises(InputError, match=message):
         fetch_prices(symbol, service="yahoo")
     assert all(urlsplit(url).hostname.endswith(".yahoo.com") for url in yahoo)
+
+
+def test_an_outage_of_yahoo_is_not_remembered(yahoo, monkeypatch):
+    working = requests.Session.request
+
+    def down(session, method, url, **options):
+        return working(session, method, url.replace("JPY=X", "DOWN"), **options)
+
+    monkeypatch.setattr(requests.Session, "request", down)
+    with pytest.raises(InputError, match="status 503"):
+        fetch_prices("JPY=X", service="yahoo")
+    monkeypatch.setattr(requests.Session, "request", working)
+    assert len(fetch_prices("JPY=X", service="yahoo")) == 2
 
 
 @pytest.mark.parametrize("ready", READY_LISTS.values(), ids=READY_LISTS)

@@ -37,7 +37,7 @@ _ODDITIES = Task(
     "Looking for oddities",
     lambda work: work.analysis.prepared_key,
     lambda work: 5e-7 * work.analysis.prepared.prices.size,
-    lambda work: inspect_prices(work.analysis.prepared.prices),
+    lambda work: inspect_prices(work.analysis.prepared.as_dated),
 )
 
 

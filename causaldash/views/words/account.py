@@ -128,7 +128,7 @@ def headline_figures(result: Result, check: ChanceCheck | None) -> dict[str, Hea
 
 def doubts(result: Result) -> list[str]:
     """Likely typing errors, stale stretches and the like in the prices that were used."""
-    return [observation.message for observation in inspect_prices(result.prepared.prices)]
+    return [observation.message for observation in inspect_prices(result.prepared.as_dated)]
 
 
 def data_handling(result: Result) -> list[str]:
