@@ -12,6 +12,7 @@ import pandas as pd
 
 import causaldash as cd
 from benchmarks.timing import print_table
+from causaldash.views.graph.placement import place_nodes
 from tests.support.panels import garch_returns, with_lead
 from tests.support.spillover import numpy_totals, statsmodels_table
 
@@ -50,6 +51,26 @@ def _speeds() -> Iterator[list[str]]:
             )
         else:
             yield _speed(f"simulated, {series} × {days:,}", garch_returns(series, days, seed=0), lag, window)
+
+
+def _waits() -> Iterator[list[str]]:
+    """The work behind each picture of a wide panel, as the page starts it."""
+    panels = {"currencies": cd.example("currencies")}
+    if folder := os.environ.get("CAUSALDASH_REFERENCE_DATA"):
+        panels["29 stocks"] = cd.read_prices(Path(folder, "djs_29_stocks_daily.csv"))
+    for name, prices in panels.items():
+        yield [name, *_wait(prices)]
+
+
+def _wait(prices: pd.DataFrame) -> list[str]:
+    def analysed() -> cd.Result:
+        return cd.analyze(prices, cd.Granger(steady=True), 250, focus=cd.Focus(on="active"))
+
+    result = analysed()
+    graph = _cpu_seconds(lambda: place_nodes(analysed().network), 1)
+    leads = _cpu_seconds(lambda: cd.leads(result, seed=time.time_ns() % 1000), 1)
+    spillover = _cpu_seconds(lambda: cd.spillover(prices).completed())
+    return [f"{seconds:.2f}" for seconds in (graph, leads, spillover)]
 
 
 def _size(series: int, days: int) -> list[str]:
@@ -93,6 +114,7 @@ def main() -> None:
         print_table(
             "Spillover's rolling total", ["data", "ms", "against statsmodels", "against numpy"], _speeds()
         )
+        print_table("Seconds for a wide panel", ["data", "graph", "leads", "spillover"], _waits())
         print_table("All that the view shows", ["series × days", "seconds", "peak MB"], [_size(100, 5000)])
         print_table(
             f"What is said of {_PANELS} panels",
