@@ -45,8 +45,8 @@ def test_uploading_the_crude_oil_file_under_the_paper_preset(app, reference):
 def test_every_layout_reads_through_the_upload_box(app, dashboard_server, monkeypatch):
     files = sorted(path for path in LAYOUTS.iterdir() if path.with_suffix(".expected.csv").exists())
     files = [path for path in files if path.suffix != ".zip"]
-    app.view("Data")
     app.upload(*files)
+    app.view("Data")
     summaries = app.text("#view")
     # What the page draws from, since it plots only the first few series.
     monkeypatch.setenv("CAUSALDASH_HOME", str(dashboard_server.home))
@@ -69,6 +69,7 @@ def test_parts_in_an_archive_are_drawn_as_one_series(app):
 
 def test_choosing_another_table_and_seeing_the_encoding(app):
     app.upload(LAYOUTS / "french_several_tables.csv", LAYOUTS / "western_accents.csv")
+    app.view("Data")
     expect(app.page.get_by_role("combobox", name="Encoding")).to_have_value("Automatic: Western")
     app.choose("Table", "Table 2: annual returns")
     assert "2 rows, 2010-01-01 to 2011-01-01" in app.text("#view")

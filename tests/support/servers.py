@@ -27,6 +27,7 @@ class Server:
     def __init__(self, home: Path, command: str, **variables: str) -> None:
         with socket.create_server(("127.0.0.1", 0)) as listener:
             port = listener.getsockname()[1]
+        self.home = home
         self.url = f"http://127.0.0.1:{port}/"
         self._environment = {**os.environ, "CAUSALDASH_HOME": str(home), **variables}
         self._command = [sys.executable, "-m", *command.format(port=port).split()]
