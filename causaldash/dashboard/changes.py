@@ -12,12 +12,21 @@ from causaldash.dashboard.datasets import load_dataset
 from causaldash.dashboard.derived_changes import DERIVED_COMMANDS
 from causaldash.dashboard.group_changes import GROUP_COMMANDS
 from causaldash.dashboard.series_settings import chosen_series, with_known_series
-from causaldash.dashboard.state import State, View
-from causaldash.pipeline.settings import Event, Settings, Source
+from causaldash.dashboard.state import State
+from causaldash.pipeline.settings import Event, Settings
 from causaldash.pipeline.starting import with_steady_links
 from causaldash.presets import with_preset
 
-_LEAVE_THE_NETWORK = {"thresholds", "events", "smoothing", "chance", "spillover", "recursive"}
+_LEAVE_THE_NETWORK = {
+    "thresholds",
+    "events",
+    "smoothing",
+    "chance",
+    "spillover",
+    "recursive",
+    "title",
+    "note",
+}
 
 
 def apply_change(state: State, change: dict[str, Any]) -> State:
@@ -86,9 +95,7 @@ def _unfold(state: State, cluster: int) -> State:
 
 
 def _pin(state: State, pinned: bool) -> State:
-    source = Source(coupling=state.settings.source.coupling)
-    link = State(state.settings.model_copy(update={"source": source, "events": ()}), View()).link
-    return _view(state, {"pinned": link if pinned else None})
+    return _view(state, {"pinned": state.pin if pinned else None})
 
 
 def _set_close(state: State, form: dict[str, str]) -> State:

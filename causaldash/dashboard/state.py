@@ -10,7 +10,7 @@ from pydantic import Field
 from causaldash.core.errors import InputError
 from causaldash.core.options import Options
 from causaldash.pipeline.formats import current_version, entries, upgraded
-from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.settings import Settings, Source
 from causaldash.pipeline.starting import example_settings
 from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
 from causaldash.views.graph.selection import Selection, grouping_of
@@ -90,6 +90,13 @@ class State:
             values["view"] = {}
         document = upgraded({name: value for name, value in values.items() if name in ours}, values["v"])
         return cls(Settings.from_document(document), View(**document["view"]))
+
+    @property
+    def pin(self) -> str:
+        """These settings as ``View.pinned`` holds them."""
+        source = Source(**self.settings.source.model_dump(include={"coupling", "refreshes"}))
+        bare = {"source": source, "events": (), "title": "", "note": ""}
+        return State(self.settings.model_copy(update=bare), View()).link
 
     @property
     def link(self) -> str:

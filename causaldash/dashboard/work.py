@@ -52,5 +52,6 @@ class Work:
     @cached_property
     def pinned(self) -> "Work":
         pinned = State.from_link(self.state.view.pinned or "")
-        source = self.state.settings.source.changed({"coupling": pinned.settings.source.coupling})
+        own = pinned.settings.source.model_dump(include={"coupling", "refreshes"})
+        source = self.state.settings.source.changed(own)
         return Work(replace(pinned, settings=pinned.settings.model_copy(update={"source": source})))

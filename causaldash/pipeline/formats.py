@@ -43,6 +43,8 @@ def _to_format_2(document: Stored) -> None:
     document["preparation"] = {"keep_overnight": True, "keep_wild": True, "adjust_splits": []} | document[
         "preparation"
     ]
+    document["source"] = {"naming": None, "refreshes": None, **document["source"]}
+    document |= {name: document.get(name, "") for name in ("title", "note")}
     for file in document["source"]["files"]:
         file["reading"] = {"former_names": True, **file.get("reading", {})}
     document.setdefault("spillover", {"lag": None, "horizon": 10, "window": None, "groups": None})

@@ -36,6 +36,10 @@ class Source(Options):
     )
     files: tuple[SourceFile, ...] = ()
     upload: str | None = None
+    naming: str | None = Field(None, pattern="^[a-z0-9]{1,16}$")
+    """What the upload's series were called when these settings named them. None is their first names."""
+    refreshes: int | None = Field(None, ge=0)
+    """The upload's prices as they were after so many refreshes. None is the latest."""
 
 
 class Event(Options):
@@ -90,6 +94,8 @@ class Settings(Options):
         title="Events",
         description="Labels on the time axis, each with a ``date`` and a ``label``.",
     )
+    title: str = Field("", max_length=200, title="Title", description="Of the report. By default the data's.")
+    note: str = Field("", max_length=5000, title="Note", description="Your own words on this analysis.")
 
     @field_validator("method", mode="before")
     @classmethod
