@@ -73,7 +73,7 @@
     sizeLabels();
   }
 
-  // Labels keep one size on the screen, whatever the zoom. Where two would overlap, the larger dot's stays.
+  // Labels keep one size on the screen, whatever the zoom. One that would cover a larger dot or its label goes.
   function sizeLabels() {
     const font = (document.body.dataset.presenting === "true" ? 13 : 11) / cy.zoom();
     ruler.font = `600 100px ${app.colour("--font")}`;
@@ -86,7 +86,8 @@
         const top = y + dot.data("size") / 2;
         const box = { left: x - half, right: x + half, top, bottom: top + (lines.length + 0.3) * font };
         const crowded = kept.some((other) => box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom);
-        if (!crowded) kept.push(box);
+        const radius = dot.data("size") * 0.4;
+        kept.push({ left: x - radius, right: x + radius, top: y - radius, bottom: y + radius }, ...(crowded ? [] : [box]));
         dot.data({ font, crowded });
       }),
     );

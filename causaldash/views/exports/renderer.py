@@ -32,6 +32,7 @@ from causaldash.views.figures.style import INK, Trace
 _POINTS_PER_INCH = 72
 _PNG_SCALE = 2.5
 _GRID = "#e6e8ed"
+_LEGEND_LETTERS = 150
 _LEGEND_COLUMNS = 7
 _MARKERS = {"circle": "o", "square": "s", "diamond": "D"}
 _LINE_STYLES = {"solid": "-", "dash": "--", "dot": ":"}
@@ -219,7 +220,9 @@ def _legend(canvas: Canvas, traces: list[Trace]) -> None:
         loc="upper left",
         bbox_to_anchor=(0, 0),
         bbox_transform=offset_copy(canvas.transFigure, canvas, y=-28, units="points"),
-        ncols=_LEGEND_COLUMNS,
+        ncols=max(
+            1, min(_LEGEND_COLUMNS, _LEGEND_LETTERS // (8 + max(len(trace["name"]) for trace in listed)))
+        ),
         frameon=False,
         borderaxespad=0,
         columnspacing=1.4,

@@ -50,7 +50,11 @@ def group_names(backing: Backing, kind: str, longest: int = _LONGEST) -> list[st
 
 def era_name(era: Era, longest: int = _LONGEST) -> str:
     verbs = {pair: _LEADS if verdict == Verdict.LEAD else _ARROW for pair, verdict in era.links.items()}
-    wordings = [_phrase(verbs, longest), _phrase(dict.fromkeys(verbs, _ARROW), longest)] if verbs else ["No lead found"]
+    wordings = (
+        [_phrase(verbs, longest), _phrase(dict.fromkeys(verbs, _ARROW), longest)]
+        if verbs
+        else ["No lead found"]
+    )
     briefest = counted(len(verbs), "link") if verbs else "None"
     return next((name for name in wordings if len(name) <= longest), briefest)
 
