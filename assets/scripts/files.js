@@ -52,19 +52,29 @@
     });
   }
 
+  // Each export is asked for in turn, until it is there or its job has begun. The job brings it from then on.
+  const exports = [];
+  function askForNextExport() {
+    app.session.export = exports[0] ?? null;
+    if (exports.length) app.refresh();
+  }
+
   app.actions.export = (name) => {
-    app.session.export = name;
-    app.jobs.allowAgain("export");
-    app.refresh();
+    if (!exports.includes(name)) exports.push(name);
+    askForNextExport();
   };
   app.files = {
     /** `download` has the export's key once it is written, true while it is coming, and else false. */
-    follow(download, asked) {
-      if (download === true || asked !== app.session.export) return;
-      app.session.export = null;
-      if (!download) return;
-      Object.assign(document.createElement("a"), { href: app.address(`download/${download.key}`), download: "" }).click();
-      if (download.note) app.toast(download.note, 15000);
+    follow({ download, jobs }, asked) {
+      const begun = Object.values(jobs).some((job) => job.lane === "export");
+      if (!asked || (download === true && !begun)) return;
+      if (download.key) app.files.download(download);
+      exports.shift();
+      askForNextExport();
+    },
+    download({ key, note }) {
+      Object.assign(document.createElement("a"), { href: app.address(`download/${key}`), download: "" }).click();
+      if (note) app.toast(note, 15000);
     },
   };
 })();

@@ -18,6 +18,7 @@
   let gesture = { name: "load", at: 0, fresh: false };
 
   app.session = session;
+  app.awaitedRequest = () => sent;
   /** How many changes the user has made; tests wait on it. */
   app.changes = 0;
 
@@ -85,8 +86,8 @@
     if (sent.changes.some((change) => change.open || change.added_files)) app.toast("");
     reply.updates.forEach(update);
     hiddenParts.textContent = reply.hidden.map((id) => `#${id} { visibility: hidden; }`).join("");
-    app.jobs.follow(reply.jobs);
-    app.files.follow(reply.download, sent.export);
+    app.jobs.follow(reply);
+    app.files.follow(reply, sent.export);
     if (wanted) return;
     if (location.search.slice(1) !== reply.link && (reply.shown || !reply.refused)) {
       history[gesture.fresh ? "pushState" : "replaceState"](null, "", `?${reply.link}`);

@@ -7,11 +7,10 @@ from causaldash.dashboard.background import run_job
 from causaldash.dashboard.respond import respond
 from causaldash.dashboard.routes import add_routes
 from causaldash.dashboard.shell import shell
-from causaldash.dashboard.tasks import LANES
 from causaldash.prices.reading.limits import MAX_BYTES
 from causaldash.runtime.locations import shipped
 from causaldash.server.access import url_prefix
-from causaldash.server.jobs import register_job
+from causaldash.server.jobs import register_jobs
 
 _PAGE = f"""<!DOCTYPE html>
 <html lang="en">
@@ -56,8 +55,5 @@ def create_app() -> Dash:
     in_browser("picked", Input({"picker": ALL}, "clickData"), State({"picker": ALL}, "figure"))
     in_browser("rowChosen", Input({"grid": ALL}, "selectedRows"))
     in_browser("dialogToggled", Input("dialog", "opened"))
-    for lane in LANES:
-        register_job(app, lane, run_job, optional=lane == "chance")
-        in_browser("progressed", Input(f"{lane}-progress", "data"))
-        in_browser("finished", Input(f"{lane}-outcome", "data"))
+    register_jobs(app, run_job)
     return app

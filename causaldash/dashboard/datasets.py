@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from causaldash.core.errors import InputError, Remedy
+from causaldash.dashboard.parsing import parsed
 from causaldash.dashboard.state import OPENING_EXAMPLE
 from causaldash.pipeline.settings import Settings, Source, SourceFile
 from causaldash.prices.examples import describe_example, example
-from causaldash.prices.reading import Joined, Reading, ReadOptions, join_files, read_file
+from causaldash.prices.reading import Joined, Reading, join_files
 from causaldash.runtime.cache import fingerprint, in_family, shared_cache
-from causaldash.storage.uploads import Upload, UploadedFile, UploadStore
+from causaldash.storage.uploads import Upload, UploadStore
 
 BACK_TO_EXAMPLE = Remedy("Open an example", {"open": {"example": OPENING_EXAMPLE}})
 
@@ -74,22 +75,11 @@ def _example(name: str, coupling: float | None) -> Dataset:
 def _upload(upload_key: str) -> Dataset:
     upload, family = UploadStore().get(upload_key), _family(upload_key)
     keys = [in_family(family, file.digest, file.name, file.options) for file in upload.files]
-    readings = tuple(map(_read, upload.files, keys))
+    readings = tuple(map(parsed, upload.files, keys))
     key, names = in_family(family, keys), ", ".join(file.name for file in upload.files)
     joined = _joined(readings, key)
     table, notes = (joined, ()) if isinstance(joined, InputError) else (joined.prices, joined.notes)
     return Dataset(upload.title, "", f"Uploaded files: {names}.", key, table, upload, readings, notes)
-
-
-def _read(file: UploadedFile, key: str) -> Reading | InputError:
-    def attempt() -> Reading | InputError:
-        content = file.read()
-        try:
-            return read_file(file.name, content, ReadOptions(**file.options))
-        except InputError as error:  # Kept too: a large file would be parsed again at every click.
-            return error.with_traceback(None)
-
-    return shared_cache().remember(key, attempt)
 
 
 def _joined(readings: tuple[Reading | InputError, ...], key: str) -> Joined | InputError:

@@ -36,6 +36,8 @@ from causaldash.models.spillover.result import Spillover
 from causaldash.pipeline.result import Result
 from causaldash.pipeline.settings import Settings
 from causaldash.runtime.cache import shared_cache
+from causaldash.runtime.limits import refuse_hours
+from causaldash.server.board import shared_board
 from causaldash.views.figures.links import busiest_pair
 
 _log = logging.getLogger(__name__)
@@ -57,6 +59,8 @@ class Request(Options):
     """The link of the last result that the page drew."""
     have: dict[str, str] = {}  # noqa: RUF012
     """The key of what each panel holds."""
+    tab: str | None = None
+    """The browser tab's own name, under which it watches jobs."""
     approved: tuple[str, ...] = ()
     stopped: dict[str, Stop] = {}  # noqa: RUF012
     dialog: Literal["python", "events", "closes", "derived", "symbols"] | None = None
@@ -72,6 +76,8 @@ class Pending:
     seconds: float
     running: bool
     stop: Stop | None = None
+    refused: bool = False
+    """It is past a limit, which ``stop`` names, so it is not offered."""
 
 
 @dataclass(eq=False)
@@ -80,7 +86,12 @@ class Page:
     state: State
     refusal: InputError | None = None
     """Why a link or a change was not taken."""
-    jobs: dict[Lane, dict[str, str]] = field(default_factory=dict)
+    jobs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """What the browser should start or join, by key."""
+    tasks: set[str] = field(default_factory=set)
+    """The names of all that was needed, ready or not. Their jobs for other inputs are no longer wanted."""
+    offers: set[str] = field(default_factory=set)
+    """The keys of the work that waits for a click."""
     faults: list[str] = field(default_factory=list)
     """What went wrong through no fault of the user's."""
 
@@ -247,6 +258,7 @@ class Page:
 
     def analysed(self, job: AnalysisJob) -> Result | Pending | InputError:
         """A result if it is cached or quick, a ``Pending`` while a job gets it, or why there is none."""
+        self.tasks.add(job.name)
         try:
             work = job.of(self.asked)
             seconds = work.analysis.seconds_left()
@@ -265,21 +277,38 @@ class Page:
         """A task's value, from the cache or computed now if that is quick; otherwise a ``Pending``."""
         work = work or self.work
         key = task.key(work)
+        self.tasks.add(task.name)
         if (value := shared_cache().get(key)) is not None:
             return value
         seconds = task.seconds(work)
         if seconds < QUICK_SECONDS:
             return task.run(work)
-        unasked = seconds < task.longest_unasked or key in self.request.approved
-        return self._want(task.name, work, task.lane, Pending(task.name, key, seconds, unasked))
+        try:
+            if task.check_cost:
+                task.check_cost(work)
+            refuse_hours(seconds, task.name, "Choose fewer series or dates, or a larger step.")
+        except InputError as error:
+            stop = Stop(error=error.message, remedies=error.remedies)
+            return Pending(task.name, key, seconds, running=False, stop=stop, refused=True)
+        running = (
+            seconds < task.longest_unasked or key in self.request.approved or shared_board().is_under_way(key)
+        )
+        return self._want(task.name, work, task.lane, Pending(task.name, key, seconds, running))
 
     def _want(self, name: str, work: Work, lane: Lane, pending: Pending) -> Pending:
         if stop := self.request.stopped.get(pending.key):
-            return replace(pending, running=False, stop=stop)
+            pending = replace(pending, running=False, stop=stop)
         if pending.running:
-            self.jobs.setdefault(
-                lane, {"task": name, "link": work.state.link, "key": pending.key, "label": pending.label}
-            )
+            self.jobs[pending.key] = {
+                "task": name,
+                "link": work.state.link,
+                "lane": lane,
+                "key": pending.key,
+                "label": pending.label,
+                "seconds": pending.seconds,
+            }
+        else:
+            self.offers.add(pending.key)
         return pending
 
 

@@ -14,6 +14,7 @@ from causaldash.dashboard.page import Page, Panel, Pending, Request
 from causaldash.dashboard.panels import PANELS
 from causaldash.dashboard.widgets import problem
 from causaldash.runtime.cache import fingerprint
+from causaldash.server.waiting import on_behalf_of
 
 # A change to an upload may be stored by the time of the fault, so this does not say that nothing changed.
 FAULT = "Something went wrong on the server, so this page may be out of date. Its log has the details."
@@ -24,7 +25,9 @@ _log = logging.getLogger(__name__)
 def respond(message: Any) -> str:
     """The reply as JSON text, which Dash passes on without walking through it."""
     try:
-        return _as_json(_reply(Page.answering(Request(**message)))).decode()
+        request = Request(**message)
+        with on_behalf_of(request.tab):
+            return _as_json(_reply(Page.answering(request))).decode()
     except Exception:
         _log.exception("A request failed")
         number = message.get("number") if isinstance(message, dict) else None
@@ -61,6 +64,8 @@ def _reply(page: Page) -> dict[str, Any]:
         "hidden": list(delivery.hidden),
         "faults": page.faults,
         "jobs": page.jobs,
+        "tasks": list(page.tasks),
+        "offers": list(page.offers),
         "download": download,
     }
 
@@ -125,6 +130,4 @@ def _download(page: Page) -> dict[str, str] | bool:
     written = page.need(task)
     if not isinstance(written, Pending):
         return {"key": task.key(page.work), "note": written.note}
-    if written.stop and written.stop.error:
-        page.refusal = InputError(written.stop.error)
     return written.running

@@ -9,8 +9,7 @@ from dash.development.base_component import Component
 from causaldash.dashboard.controls import binding
 from causaldash.dashboard.panels import header, network, sidebar, spillover
 from causaldash.dashboard.state import Tab
-from causaldash.dashboard.tasks import LANES
-from causaldash.dashboard.widgets import box, button, does
+from causaldash.dashboard.widgets import box
 from causaldash.server.jobs import job_stores
 from causaldash.views.figures.style import FONT
 
@@ -54,7 +53,7 @@ def shell() -> Component:
             ),
             box(
                 "overview",
-                box("card findings", box("", id="findings"), job_bar("chance")),
+                box("card findings", box("", id="findings"), box("jobs", id="chance-jobs")),
                 box("card", id="headlines"),
             ),
             network.frame(),
@@ -67,25 +66,14 @@ def shell() -> Component:
             box("app", header.frame(tabs), sidebar.frame(), main),
             box(
                 "floating",
-                *(job_bar(lane) for lane in LANES if lane != "chance"),
+                box("jobs", id="jobs"),
                 box("toast", id="toast", role="status"),
             ),
             dmc.Modal(id="dialog", size="lg", closeButtonProps={"aria-label": "Close"}),
             dcc.Store(id="request"),
             dcc.Store(id="reply"),
-            *(store for lane in LANES for store in job_stores(lane)),
+            *job_stores(),
         ],
         id="theme",
         theme=_THEME,
-    )
-
-
-def job_bar(lane: str) -> Component:
-    """Hidden until the scripts hear of a job in its lane."""
-    return box(
-        "job",
-        html.Span(className="job-label"),
-        html.Progress(max="1"),
-        button("Cancel", does("cancel", lane), "small quiet"),
-        id=f"{lane}-job",
     )

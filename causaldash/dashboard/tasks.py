@@ -6,10 +6,10 @@ Declare a ``Task`` at the top level of the panel's module that needs it. Those h
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar, get_args
+from typing import Generic, Literal, TypeVar
 
 from causaldash.dashboard.work import Work
-from causaldash.evidence.chance import chance, chance_seconds
+from causaldash.evidence.chance import chance, chance_seconds, check_cost
 from causaldash.evidence.firmness import nearby_networks, nearby_seconds
 from causaldash.models.leads import leads_seconds
 from causaldash.models.spillover.result import measure_spillover, spillover_seconds
@@ -18,8 +18,7 @@ from causaldash.runtime.cache import in_family, shared_cache
 from causaldash.runtime.limits import UNASKED_SECONDS
 
 Lane = Literal["result", "chance", "extra", "export"]
-"""A page runs one job in each lane; a new one replaces the old."""
-LANES: tuple[Lane, ...] = get_args(Lane)
+"""How the page shows a job, and how long it lets the controls rest first. Any number run in one lane."""
 QUICK_SECONDS = 0.4
 UNKNOWN_BUT_SHORT = 1.0
 """The estimate, in seconds, for work that should run unasked but outside the request."""
@@ -57,6 +56,8 @@ class Task(Job, Generic[Value]):
     lane: Lane = "extra"
     longest_unasked: float = UNASKED_SECONDS
     """Longer work waits for a click."""
+    check_cost: Callable[[Work], None] | None = None
+    """Refuses as ``compute`` would, so that such work is not offered. By default, past the limit of hours."""
 
     def key(self, work: Work) -> str:
         return in_family(work.dataset.key, self.name, self.inputs(work))
@@ -94,6 +95,7 @@ CHANCE = Task(
     lambda work: max(UNKNOWN_BUT_SHORT, chance_seconds(work.result, work.state.settings.chance)),
     lambda work: chance(work.result),
     "chance",
+    check_cost=lambda work: check_cost(work.result, work.state.settings.chance),
 )
 SPILLOVER = Task(
     "Measuring spillover",

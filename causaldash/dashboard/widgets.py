@@ -136,8 +136,9 @@ def awaiting(pending: Pending) -> Component:
         return box("awaiting", html.Span(className="spinner"), f"{pending.label}…")
     start = does("start", pending.key)
     if pending.stop and pending.stop.error:
+        again = None if pending.refused else button("Try again", start, "small")
         return message(
-            pending.stop.error, pending.stop.remedies, "error", button("Try again", start, "small")
+            pending.stop.error, pending.stop.remedies, "notice" if pending.refused else "error", again
         )
     note = f"{pending.label} takes about {spell_duration(pending.seconds)}."
     return box("awaiting", note, button("Start", start, "small primary"))

@@ -117,7 +117,7 @@ def chance(
     options = result.settings.chance.changed(
         {name: value for name, value in given.items() if value is not None}
     )
-    _check_cost(result, options)
+    check_cost(result, options)
     null_draws, constant_draws = rerun_counts(result, options)
     # Under a shuffle the graph is shown beside the shuffle's graphs, as in the gold and dollar paper.
     shuffled, rerun = options.null != "no-lead", Rerun.of(result, options)
@@ -183,7 +183,8 @@ def surrogate_result(result: Result, options: ChanceOptions, draw: int = 0) -> R
     return Result(settings, prepared, measurement, chosen, Structure(network, settings.thresholds))
 
 
-def _check_cost(result: Result, options: ChanceOptions) -> None:
+def check_cost(result: Result, options: ChanceOptions) -> None:
+    """Refuse a check of many hours, with what would shorten it."""
     step = result.settings.step * 10
     remedies = [Remedy(f"Use a step of {step}", {"step": step})]
     if options.draws > 39:

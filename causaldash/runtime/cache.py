@@ -80,16 +80,16 @@ def _describe_values(values: Any) -> Iterator[Any]:
         yield repr(values.tolist())
 
 
-def _engine_digest() -> bytes:
-    package = Path(__file__).parents[1]
+def _engine_digest(package: Path) -> bytes:
+    """The same for a checkout on any system, or a cluster's workers would refuse its client."""
     digest = hashlib.sha256(metadata.version("causaldash").encode())
-    for source in sorted(package.rglob("*.py")):
-        digest.update(source.read_bytes())
+    for source in sorted(package.rglob("*.py"), key=lambda source: source.parts):  # Windows ignores case.
+        digest.update(source.read_text(encoding="utf-8").encode())  # As text, CRLF reads as LF.
     return digest.digest()
 
 
 # Read at import, so that it describes the code that runs even if the files change later.
-_SALT = _engine_digest()
+_SALT = _engine_digest(Path(__file__).parents[1])
 
 
 class Cache:

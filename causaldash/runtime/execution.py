@@ -11,6 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from causaldash.core.errors import InputError
+from causaldash.runtime.machine import core_count
 
 if TYPE_CHECKING:
     from causaldash.runtime.cluster import Cluster
@@ -28,15 +29,11 @@ class _Plan:
     cluster: "Cluster | None" = None
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 _plan: ContextVar[_Plan] = ContextVar("plan")
 
 
 def _current_plan() -> _Plan:
-    return _plan.get(None) or _Plan(_cores())
+    return _plan.get(None) or _Plan(core_count())
 
 
 @contextmanager
@@ -67,6 +64,12 @@ def running(
 def worker_count() -> int:
     """How many tasks run at once; 1 inside a task."""
     return _current_plan().workers
+
+
+def report_progress(label: str) -> None:
+    """Say what is under way, for work that has no steps to count."""
+    if progress := _current_plan().progress:
+        progress(label, 0, 1)
 
 
 def run_tasks(

@@ -1,9 +1,8 @@
 """How much memory and time one piece of work may take."""
 
-import psutil
-
 from causaldash.core.errors import InputError, Remedy
 from causaldash.core.phrases import spell_duration
+from causaldash.runtime.machine import memory_bytes
 
 _SHARE_OF_MEMORY = 0.5
 MOST_HOURS = 6
@@ -13,7 +12,7 @@ UNASKED_SECONDS = 15
 
 def memory_allowance() -> float:
     """The most bytes that one run may need."""
-    return psutil.virtual_memory().total * _SHARE_OF_MEMORY
+    return memory_bytes() * _SHARE_OF_MEMORY
 
 
 def refuse_hours(seconds: float, job: str, advice: str, remedies: tuple[Remedy, ...] = ()) -> None:

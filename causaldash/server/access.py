@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+import mimetypes
 import os
 import re
 import secrets
@@ -23,6 +24,8 @@ LARGEST_REQUEST = MAX_BYTES + 2**20
 _VISITOR_COOKIE = "causaldash-visitor"
 _COOKIE_SECONDS = 400 * 24 * 3600  # The longest that browsers allow.
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
+# Windows' registry may call these plain text, which "nosniff" makes the browser refuse.
+_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _SECURITY_HEADERS = {
     # Dash needs inline scripts and styles; the policy's job is that nothing loads from, or goes, elsewhere.
     "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; "
@@ -44,6 +47,8 @@ def protect(server: flask.Flask, *, always_ask: bool = False) -> None:
     always_ask = always_ask or bool(os.environ.get("CAUSALDASH_TOKEN") or _any_prefix())
     server.config["ALWAYS_ASK"] = always_ask or server.config.get("ALWAYS_ASK", False)
     if first_call:
+        for extension, kind in _FILE_TYPES.items():
+            mimetypes.add_type(kind, extension)
         server.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
         server.before_request_funcs.setdefault(None, []).insert(0, _admit)
         server.after_request(_finish)

@@ -1,18 +1,6 @@
-"""Long work as Dash background callbacks, behind three stores for each kind of job.
-
-``{name}-request``
-    Write a dict to start a job in place of the earlier one, or None to cancel.
-``{name}-progress``
-    ``{"label": str, "fraction": float | None}`` while a job waits or runs, else None.
-``{name}-outcome``
-    ``{"request", "value"}`` or ``{"request", "error", "remedies": [{"label", "changes"}]}``. A fault of the
-    server has one remedy, "Try again", with no changes. Superseded and cancelled jobs have no outcome.
-
-No callback declares the last two as outputs, so one callback may read an outcome and write a request.
-"""
+"""Long work as a Dash background callback, which carries all of a tab's jobs. jobs.js is the other half."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,72 +10,88 @@ from dash.development.base_component import Component
 from pydantic import ValidationError
 
 from causaldash.runtime.database import StorageError
-from causaldash.server.board import Json
-from causaldash.server.manager import JobManager, Kind, Ticket
+from causaldash.server.board import shared_board
+from causaldash.server.manager import JobManager, Ticket
+from causaldash.server.outcomes import Json
+from causaldash.server.waiting import CANCELLED, request_of
+
+_POLL_MILLISECONDS = 150
 
 
-def job_stores(name: str) -> list[Component]:
-    """To be put in the layout once for each registered job."""
-    public, private = ("request", "progress", "outcome"), ("ticket", "news", "done")
-    return [dcc.Store(id=f"{name}-{store}") for store in public + private]
+def job_stores() -> list[Component]:
+    """To be put in the layout."""
+    return [dcc.Store(id=f"jobs-{store}") for store in ("ticket", "news", "done")]
 
 
-def register_job(
-    app: Dash, name: str, work: Callable[[Json], Any], *, optional: bool = False, warm_up: bool = True
-) -> None:
-    """Run ``work(request)`` in a process of its own whenever ``{name}-request`` is written.
+def register_jobs(app: Dash, work: Callable[[Json], Any], *, warm_up: bool = True) -> None:
+    """Run ``work(request)`` in a process of its own for each job that the page asks for.
 
     ``work`` is a module-level function. It validates the request, which comes from the browser, puts its
-    results in ``shared_cache()`` and returns JSON. An ``optional`` job never holds up the others.
-    ``warm_up=False`` suits work that uses no kernel.
+    results in ``shared_cache()`` and returns JSON. ``warm_up=False`` suits work that uses no kernel.
     """
     if work.__module__ == "__main__" or "<" in work.__qualname__:
         raise ValueError(
             f"{work.__qualname__} must be a top-level function of a module that can be imported."
         )
-    kind = Kind(name, f"{work.__module__}:{work.__qualname__}", optional, warm_up)
-    manager = job_manager(app)
-    manager.kinds.append(kind)
-    app.clientside_callback(ClientsideFunction("jobs", "requested"), Input(f"{name}-request", "data"))
+    manager = app.server.extensions["jobs"] = JobManager(f"{work.__module__}:{work.__qualname__}", warm_up)
+    app.config.external_scripts.append(app.get_relative_path("/_jobs/jobs.js"))
+    app.server.register_blueprint(_routes, url_prefix=f"{app.config.routes_pathname_prefix}_jobs")
     app.clientside_callback(
-        ClientsideFunction("jobs", "heard"), Input(f"{name}-news", "data"), prevent_initial_call=True
+        ClientsideFunction("jobs", "heard"), Input("jobs-news", "data"), prevent_initial_call=True
     )
 
     @app.callback(
-        Output(f"{name}-done", "data"),
-        Input(f"{name}-ticket", "data"),
+        Output("jobs-done", "data"),
+        Input("jobs-ticket", "data"),
         background=True,
         manager=manager,
-        progress=Output(f"{name}-news", "data"),
-        interval=400 if optional else 100,
+        progress=Output("jobs-news", "data"),
+        interval=_POLL_MILLISECONDS,
         prevent_initial_call=True,
     )
-    def kind_of_job() -> Kind:
-        return kind
+    def jobs() -> None:
+        """Never called: the manager hands the ticket to the board."""
 
 
 def job_manager(app: Dash) -> JobManager:
-    """The app's one manager. Its ``start()`` gets the engine loaded ahead of the first job."""
-    if "jobs" not in app.server.extensions:
-        app.server.extensions["jobs"] = _install(app)
+    """Its ``start()`` gets the engine loaded ahead of the first job."""
     return app.server.extensions["jobs"]
 
 
-def _install(app: Dash) -> JobManager:
-    manager = JobManager()
-    routes = f"{app.config.routes_pathname_prefix}_jobs"
-    app.config.external_scripts.append(app.get_relative_path("/_jobs/jobs.js"))
+_routes = flask.Blueprint("jobs", __name__)
+_routes.register_error_handler(ValidationError, lambda _: ("", 400))
+_routes.register_error_handler(StorageError, lambda _: ("", 507))
 
-    @app.server.get(f"{routes}/jobs.js")
-    def script() -> flask.Response:
-        return flask.send_file(Path(__file__).with_name("jobs.js"), mimetype="text/javascript")
 
-    @app.server.post(f"{routes}/leave")
-    def leave() -> tuple[str, int]:
-        with suppress(StorageError, ValidationError):
-            ticket = Ticket.model_validate_json(flask.request.data)
-            for kind in manager.kinds:
-                manager.board.cancel(ticket.job(kind.name))
-        return "", 204
+def _ticket() -> Ticket:
+    return Ticket.model_validate_json(flask.request.data)
 
-    return manager
+
+@_routes.get("/jobs.js")
+def script() -> flask.Response:
+    return flask.send_file(Path(__file__).with_name("jobs.js"), mimetype="text/javascript")
+
+
+@_routes.post("/leave")
+def leave() -> tuple[str, int]:
+    ticket = _ticket()
+    shared_board().leave(ticket.tab, ticket.number)
+    shared_board().leave(request_of(ticket.tab))
+    return "", 204
+
+
+@_routes.post("/glance")
+def glance() -> Json:
+    """The progress of what the tab's request waits for, and which of some jobs another tab has begun."""
+    board, ticket = shared_board(), _ticket()
+    awaited = (board.poll(request_of(ticket.tab)) or {}).values()
+    return {
+        "awaited": next((news["progress"] for news in awaited if "progress" in news), None),
+        "begun": [key for key in ticket.offered if board.is_under_way(key) or board.has_succeeded(key)],
+    }
+
+
+@_routes.post("/give-up")
+def give_up() -> tuple[str, int]:
+    shared_board().give_up(request_of(_ticket().tab), CANCELLED)
+    return "", 204

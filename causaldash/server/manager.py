@@ -8,8 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import flask
 import psutil
@@ -17,49 +16,45 @@ from dash.background_callback.managers import BaseBackgroundCallbackManager
 from pydantic import BaseModel, Field, ValidationError
 
 from causaldash.runtime.database import StorageError
-from causaldash.runtime.locations import private_folder
-from causaldash.server.board import DISK_FULL, Board, Host, Job, Json, fault
+from causaldash.server.board import Host, Order, shared_board
 from causaldash.server.keys import stored_secret
+from causaldash.server.outcomes import DISK_FULL, LOST, UNSTARTED, Json, fault
 
 _LARGEST_REQUEST = 1_000_000
-# These stand in a handle where the slot would. Dash answers an exception by asking again without end.
+# These stand in a handle where the tab would. Dash answers an exception by asking again without end.
 _REFUSALS = {
     "unsaved": DISK_FULL,
-    "unstarted": fault("The server could not start the calculation. It may be short of memory."),
-    "malformed": {"error": "The server did not understand the request. Reload the page.", "remedies": []},
-    "oversized": {"error": "The request is larger than the limit of 1 MB.", "remedies": []},
+    "unstarted": UNSTARTED,
+    "malformed": fault("The server did not understand the request. Reload the page."),
+    "oversized": fault("The request is larger than the limit of 1 MB."),
 }
 
+_Key = Annotated[str, Field(pattern=r"^\w{1,100}$")]
 
-@dataclass(frozen=True)
-class Kind:
-    """One registered kind of job. It stands in for the callback, whose work runs elsewhere."""
 
-    name: str
-    work: str
-    optional: bool
-    warm_up: bool
+class _Wish(BaseModel, strict=True):
+    asked: int
+    seconds: float = Field(ge=0, allow_inf_nan=False)
+    request: Json
 
 
 class Ticket(BaseModel, strict=True):
-    """What jobs.js sends. ``tab`` is random and known to that tab alone; no request means cancel."""
+    """What jobs.js sends: all the jobs that a tab wants. ``tab`` is random and known to that tab alone."""
 
     tab: str = Field(pattern="^[0-9a-f]{32}$")
     number: int = Field(ge=1, lt=2**53)
-    request: Json | None = None
-
-    def job(self, kind: str) -> Job:
-        return Job(f"{self.tab}-{kind}", self.number)
+    jobs: dict[_Key, _Wish] = {}
+    offered: list[_Key] = Field([], max_length=100)
+    """The jobs that it shows a button for."""
 
 
 class JobManager(BaseBackgroundCallbackManager):
-    """Dash signs the handles that it gives the browser. They name a job on the board, never a process."""
+    """Dash signs the handles that it gives the browser. They name a ticket, never a process."""
 
-    def __init__(self) -> None:
+    def __init__(self, work: str, warm_up: bool) -> None:
         super().__init__(cache_by=None)
-        self.kinds: list[Kind] = []
-        self._folder = private_folder("jobs")
-        self.board = Board(self._folder)
+        self._work, self._warm_up = work, warm_up
+        self._board = shared_board()
         self._supervisor: tuple[subprocess.Popen[bytes], Host] | None = None
         self._lock = threading.Lock()
 
@@ -84,8 +79,7 @@ class JobManager(BaseBackgroundCallbackManager):
 
     def _launch(self) -> tuple[subprocess.Popen[bytes], Host]:
         name = secrets.token_hex(8)
-        warm_up = any(kind.warm_up for kind in self.kinds)
-        arguments = [name, os.getpid(), self._folder, warm_up, *(kind.work for kind in self.kinds)]
+        arguments = [name, os.getpid(), self._board.folder, self._warm_up, self._work]
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "causaldash.server.supervisor", *map(str, arguments)],
             stdin=subprocess.DEVNULL,
@@ -104,24 +98,24 @@ class JobManager(BaseBackgroundCallbackManager):
     def make_job_fn(self, fn: Callable[..., Any], progress: bool, key: str | None = None) -> Any:
         return fn
 
-    def build_cache_key(self, fn: Callable[..., Kind], args: list[Any], *_: Any, **__: Any) -> str:
+    def build_cache_key(self, fn: Any, args: list[Any], *_: Any, **__: Any) -> str:
         try:
-            ticket, kind = Ticket.model_validate(args[0]), fn()
+            ticket = Ticket.model_validate(args[0])
         except ValidationError:
             return "malformed.0"
-        job = ticket.job(kind.name)
         if (flask.request.content_length or 0) > _LARGEST_REQUEST:
-            return f"oversized.{job.number}"
+            return f"oversized.{ticket.number}"
+        orders = {
+            key: Order(self._work, wish.request, wish.seconds, wish.asked)
+            for key, wish in ticket.jobs.items()
+        }
         try:
-            if ticket.request is None:
-                self.board.cancel(job)
-            else:
-                self.board.submit(job, self.start(), kind.work, ticket.request, kind.optional)
+            self._board.submit(ticket.tab, ticket.number, orders, self.start())
         except StorageError:
-            return f"unsaved.{job.number}"
+            return f"unsaved.{ticket.number}"
         except OSError:
-            return f"unstarted.{job.number}"
-        return f"{job.slot}.{job.number}"
+            return f"unstarted.{ticket.number}"
+        return f"{ticket.tab}.{ticket.number}"
 
     def call_job_fn(self, key: str, job_fn: Any, args: Any, context: Any) -> str:
         return key
@@ -130,13 +124,18 @@ class JobManager(BaseBackgroundCallbackManager):
     # between two looks would be lost.
 
     def get_progress(self, key: str) -> list[Json] | None:
-        slot, _, number = key.rpartition(".")
-        news: Json = {"outcome": _REFUSALS.get(slot, DISK_FULL)}
-        if slot not in _REFUSALS:
-            with suppress(StorageError):
-                news = self.board.poll(Job(slot, int(number)))
-        flask.g.job_is_running = "progress" in news
-        return [{"number": int(number), **news}] if news else None
+        tab, _, number = key.rpartition(".")
+        if tab in _REFUSALS:
+            return [{"number": int(number), "refusal": _REFUSALS[tab]}]
+        try:
+            jobs = self._board.poll(tab, int(number))
+        except StorageError:
+            return [{"number": int(number), "refusal": DISK_FULL}]
+        # A ticket that a newer one replaced is ignored by its tab. Otherwise the board was deleted.
+        if jobs is None:
+            return [{"number": int(number), "refusal": LOST}]
+        flask.g.job_is_running = any("progress" in news for news in jobs.values())
+        return [{"number": int(number), "jobs": jobs}]
 
     def get_result(self, key: str, job: str) -> Any:
         return self.UNDEFINED if self.job_running(job) else key
@@ -148,7 +147,7 @@ class JobManager(BaseBackgroundCallbackManager):
         return {}
 
     def terminate_job(self, job: str) -> None:
-        """Nothing to do: a newer ticket has taken the job's slot, or the same one has been sent again."""
+        """Nothing to do: the next ticket says which jobs the tab still wants."""
 
     def get_or_create_signing_secret(self, generate: Callable[[], bytes]) -> bytes:
         return stored_secret("signing").encode()

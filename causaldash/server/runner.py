@@ -23,18 +23,16 @@ import psutil
 from causaldash.core.errors import InputError
 from causaldash.runtime.cache import shared_cache
 from causaldash.runtime.execution import Progress, running
-from causaldash.server.board import DISK_FULL, Json, fault
+from causaldash.server.outcomes import BUG, DISK_FULL, OUT_OF_MEMORY, Json
+from causaldash.server.scheduling import NICENESS
 
 _SECONDS_BETWEEN_REPORTS = 0.1
-_OUT_OF_MEMORY = fault("The server ran out of memory. Use fewer series or dates, or a larger window step.")
-_BUG = fault("The calculation failed unexpectedly. The server's log has the details.")
 
 
 @cache
-def load(works: tuple[str, ...], warm_up: bool) -> None:
+def load(work: str, warm_up: bool) -> None:
     """Import and compile ahead of the job. A forked process inherits all of it."""
-    for work in works:
-        pkgutil.resolve_name(work)
+    pkgutil.resolve_name(work)
     if os.environ.get("CAUSALDASH_SCHEDULER"):
         with suppress(ImportError):  # Each job says what to install.
             importlib.import_module("distributed")
@@ -44,17 +42,16 @@ def load(works: tuple[str, ...], warm_up: bool) -> None:
     gc.freeze()  # Or a job's first collection would copy every page that it shares with the supervisor.
 
 
-def run(supervisor: Connection, works: tuple[str, ...], warm_up: bool) -> None:
+def run(supervisor: Connection, work: str, warm_up: bool) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _lower_priority(optional=False)
-    load(works, warm_up)
-    work, request, optional = supervisor.recv()
-    if optional:
-        _lower_priority(optional=True)
-    supervisor.send({"outcome": _attempt(work, request, _reporter(supervisor))})
+    _lower_priority(0, by=NICENESS[0])
+    load(work, warm_up)
+    order, length_class = supervisor.recv()
+    _lower_priority(length_class, by=NICENESS[length_class] - NICENESS[0])
+    supervisor.send({"outcome": _attempt(order.work, order.request, _reporter(supervisor))})
 
 
-def _attempt(work: str, request: Json, progress: Progress) -> Json:
+def _attempt(work: str, request: object, progress: Progress) -> Json:
     try:
         with running(progress=progress, scheduler=os.environ.get("CAUSALDASH_SCHEDULER")):
             value = json.loads(json.dumps(pkgutil.resolve_name(work)(request)))
@@ -63,10 +60,10 @@ def _attempt(work: str, request: Json, progress: Progress) -> Json:
     except InputError as error:
         return {"error": error.message, "remedies": [asdict(remedy) for remedy in error.remedies]}
     except MemoryError:
-        return _OUT_OF_MEMORY
+        return OUT_OF_MEMORY
     except Exception as error:
         logging.getLogger(__name__).exception("The job %s failed", work)
-        return DISK_FULL if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) else _BUG
+        return DISK_FULL if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) else BUG
 
 
 def _reporter(supervisor: Connection) -> Progress:
@@ -81,12 +78,13 @@ def _reporter(supervisor: Connection) -> Progress:
     return report
 
 
-def _lower_priority(optional: bool) -> None:
-    """Sliders come first, then the jobs that someone waits for."""
+def _lower_priority(length_class: int, by: int) -> None:
+    """Sliders come first, then the shortest jobs."""
     if sys.platform == "win32":
-        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if optional else psutil.BELOW_NORMAL_PRIORITY_CLASS)
+        long = length_class > 1
+        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if long else psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
-        os.nice(19 if optional else 8)
+        os.nice(by)
 
 
 def _exit_with_parent() -> None:

@@ -39,7 +39,8 @@ def serve_app(app: Dash, listener: socket.socket, browser: bool = False) -> None
     server = waitress.create_server(
         app.server,
         sockets=[listener],
-        threads=8,
+        threads=32,  # A request that waits for a file to be read holds one.
+        recv_bytes=2**20,  # Each piece of an upload takes Python's lock from the sliders.
         connection_limit=500,  # A browser holds six.
         max_request_body_size=LARGEST_REQUEST,
         outbuf_overflow=64 * 2**20,  # Larger replies go through a file, which a full disk would refuse.

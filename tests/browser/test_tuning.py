@@ -94,8 +94,8 @@ def test_cancelling_long_work_leaves_the_old_picture_marked(app):
     patterns = len(app.graph("node"))
     app.page.get_by_role("combobox", name="Method", exact=True).click()
     app.page.get_by_role("option", name="Predictability improvement").click()
-    app.page.wait_for_function("document.querySelector('#result-job progress').value > 0")
-    app.page.locator("#result-job").get_by_role("button", name="Cancel").click()
+    app.page.wait_for_function("document.querySelector('.job[data-lane=result] progress')?.value > 0")
+    app.page.locator(".job[data-lane=result]").get_by_role("button", name="Cancel").click()
     expect(app.page.locator("#status")).to_contain_text("Cancelled")
     expect(app.page.locator("body")).to_have_attribute("data-outdated", "true")
     assert len(app.graph("node")) == patterns

@@ -78,5 +78,6 @@ def test_a_refused_chance_check_offers_its_remedy(visitor):
         "error": "Too long.",
         "remedies": [{"label": "Fewer draws", "changes": {"chance": {"draws": 19}}}],
     }
-    key = visitor.send({"chance": {"seed": 987}}).reply["jobs"]["chance"]["key"]
+    jobs = visitor.send({"chance": {"seed": 987}}).reply["jobs"]
+    (key,) = (key for key, job in jobs.items() if job["lane"] == "chance")
     assert "Fewer draws" in visitor.send(stopped={key: stop}).text("findings")

@@ -93,7 +93,7 @@ def test_long_unasked_work_waits_behind_a_button_with_an_estimate(visitor):
     assert visitor.send({"chance": {"draws": 99_999}}).reply["jobs"] == {}
     assert "Check against chance (about" in visitor.text("findings")
     key = visitor.panels["findings"][1]["props"]["data-argument"]
-    assert visitor.send(approved=[key]).reply["jobs"]["chance"]["key"] == key
+    assert key in visitor.send(approved=[key]).reply["jobs"]
 
 
 def test_removing_a_series_drops_the_settings_that_name_it(visitor):

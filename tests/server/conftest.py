@@ -6,6 +6,6 @@ from tests.support.toy import TOY
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """Room for one job and one optional job, so that the next has to wait."""
+    """Room for one job of each length, so that the next has to wait."""
     with serving(tmp_path_factory.mktemp("server"), TOY, CAUSALDASH_JOBS="1") as running:
         yield running

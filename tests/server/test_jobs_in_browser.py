@@ -2,7 +2,7 @@ import pytest
 
 from tests.server.faults import ends, job_process
 from tests.support.servers import serving
-from tests.support.toy import TOY, Tab
+from tests.support.toy import TOY
 
 
 @pytest.fixture
@@ -21,54 +21,49 @@ def visit(page, url):
     page.get_by_text("Toy").wait_for()
 
 
-def ask(page, request, name="main"):
-    page.evaluate("([id, data]) => dash_clientside.set_props(id, {data})", [f"{name}-request", request])
+def ask(page, request, key="main"):
+    """What the job last said is kept in ``heard``."""
+    page.evaluate(
+        """([key, request]) => {
+            window.heard = { ...window.heard, [key]: {} };
+            backgroundJobs.join(key, 1, request, (news) => (heard[key] = news));
+        }""",
+        [key, request],
+    )
 
 
-def wait_for(page, store, condition):
-    read = f"dash_component_api.getLayout('{store}').props.data"
-    page.wait_for_function(f"() => {{ const data = {read}; return {condition}; }}", polling=30)
-    return page.evaluate(read)
+def wait_for(page, path):
+    return page.wait_for_function(f"heard.{path}", polling=30).json_value()
 
 
 def test_progress_then_an_outcome_for_two_jobs_at_once(page, server):
     visit(page, server.url)
     ask(page, {"refuse": "Too long."}, "extra")
     ask(page, {"echo": 1, "seconds": 1})
-    assert wait_for(page, "main-progress", "data?.fraction > 0")["label"] == "Sleeping"
-    outcome = wait_for(page, "main-outcome", "data")
-    assert (outcome["request"], outcome["value"]["echo"]) == ({"echo": 1, "seconds": 1}, 1)
-    assert wait_for(page, "main-progress", "!data") is None
-    assert wait_for(page, "extra-outcome", "data")["error"] == "Too long."
+    assert 0 < wait_for(page, "main.progress?.fraction") < 1
+    assert wait_for(page, "main.outcome")["value"]["echo"] == 1
+    assert wait_for(page, "extra.outcome")["error"] == "Too long."
     assert page.errors == []
 
 
-def test_of_many_quick_requests_the_last_is_answered(page, server):
-    visit(page, server.url)
-    for number in range(10):
-        ask(page, {"echo": number, "seconds": 120})
-    ask(page, {"echo": "last"})
-    assert wait_for(page, "main-outcome", "data")["value"]["echo"] == "last"
-    assert page.errors == []
-
-
-def test_cancelling_ends_the_job_and_gives_no_outcome(page, server, tmp_path):
+def test_withdrawing_ends_the_job_and_gives_no_outcome(page, server, tmp_path):
     visit(page, server.url)
     ask(page, {"seconds": 120, "pid_file": str(tmp_path / "pid")})
     process = job_process(tmp_path / "pid")
-    ask(page, None)
+    page.evaluate("backgroundJobs.withdraw('main')")
     assert ends(process)
-    assert wait_for(page, "main-progress", "!data") is None
-    assert wait_for(page, "main-outcome", "true") is None
+    assert page.evaluate("heard.main.outcome") is None
 
 
-def test_leaving_the_page_ends_its_job_at_once(page, server, tmp_path):
+def test_a_job_outlives_a_reload_and_can_then_be_cancelled(page, server, tmp_path):
     visit(page, server.url)
     ask(page, {"seconds": 120, "pid_file": str(tmp_path / "pid")})
     process = job_process(tmp_path / "pid")
-    page.reload()
+    visit(page, server.url)
+    ask(page, {"crash": "A twin ran."})
+    assert wait_for(page, "main.progress?.label") == "Sleeping"
+    page.evaluate("backgroundJobs.withdraw('main')")
     assert ends(process)
-    assert "value" in Tab(server.url).ask({}).outcome()
 
 
 def test_a_dropped_connection_rejoins_the_same_job(page, server, tmp_path):
@@ -76,7 +71,7 @@ def test_a_dropped_connection_rejoins_the_same_job(page, server, tmp_path):
     ask(page, {"seconds": 1, "pid_file": str(tmp_path / "pid")})
     process = job_process(tmp_path / "pid")
     page.route("**/_dash-update-component*", lambda route: route.abort(), times=1)
-    assert wait_for(page, "main-outcome", "data")["value"]["pid"] == process.pid
+    assert wait_for(page, "main.outcome")["value"]["pid"] == process.pid
 
 
 def test_signing_in_behind_a_prefix_and_then_a_restart_mid_job(page, tmp_path):
@@ -88,12 +83,12 @@ def test_signing_in_behind_a_prefix_and_then_a_restart_mid_job(page, tmp_path):
         page.get_by_text("Toy").wait_for()
         assert page.url == link
         ask(page, {"seconds": 120})
-        wait_for(page, "main-progress", "data?.fraction > 0")
+        wait_for(page, "main.progress?.fraction")
         server.stop()
         server.start()
-        assert "restarted" in wait_for(page, "main-outcome", "data")["error"]
+        assert "restarted" in wait_for(page, "main.outcome")["error"]
         ask(page, {"echo": "again"})
-        assert wait_for(page, "main-outcome", "data.value")["value"]["echo"] == "again"
+        assert wait_for(page, "main.outcome")["value"]["echo"] == "again"
 
 
 def test_a_server_that_stays_away_gives_a_message(page, server):
@@ -101,6 +96,5 @@ def test_a_server_that_stays_away_gives_a_message(page, server):
     visit(page, server.url)
     page.route("**/_dash-update-component*", lambda route: route.abort())
     ask(page, {})
-    wait_for(page, "main-progress", "data")
     page.clock.run_for(60_000)
-    assert "stopped answering" in wait_for(page, "main-outcome", "data")["error"]
+    assert "stopped answering" in wait_for(page, "main.outcome")["error"]

@@ -50,7 +50,7 @@ class Dashboard:
         self.page.wait_for_function(f"causaldash.changes > {before}")
         self.settle()
 
-    def settle(self, jobs: str = ":not(#chance-job)") -> "Dashboard":
+    def settle(self, jobs: str = ":not([data-lane=chance])") -> "Dashboard":
         """Wait for the answer and for the jobs that it starts, by default except the chance check."""
         running = f'.job{jobs}[data-active="true"]'
         self.page.wait_for_function(

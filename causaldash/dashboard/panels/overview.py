@@ -55,11 +55,16 @@ def _notices(page: Page) -> list[Component]:
     return [message(notice.message, notice.remedies) for notice in found]
 
 
+def _check_failed(page: Page) -> bool:
+    pending = page.checking
+    return isinstance(pending, Pending) and bool(pending.stop and pending.stop.error) and not pending.refused
+
+
 def _findings(page: Page) -> list[Component]:
     awaited = page.work.state.settings.judged_by_leads and page.leads is None
     said = finding_list(descriptions(page.result) if awaited else findings(page.result, page.check))
     pending = page.checking
-    if page.leads and not (isinstance(pending, Pending) and pending.stop and pending.stop.error):
+    if page.leads and not _check_failed(page):
         return [said]
     if not isinstance(pending, Pending) or pending.running:
         return [said]
@@ -104,8 +109,7 @@ def _verdict_key(page: Page) -> object:
 
 def _findings_key(page: Page) -> object:
     """The leads hold still while the window moves."""
-    stopped = isinstance(page.checking, Pending) and page.checking.stop
-    return LEADS.key(page.work) if page.leads and not stopped else _verdict_key(page)
+    return LEADS.key(page.work) if page.leads and not _check_failed(page) else _verdict_key(page)
 
 
 PANELS = [

@@ -1,0 +1,41 @@
+"""Parsing a stored file once, and where it cannot hold up other users."""
+
+from functools import partial
+
+from causaldash.core.errors import InputError
+from causaldash.prices.reading import Reading, ReadOptions, read_file
+from causaldash.runtime.cache import shared_cache
+from causaldash.runtime.limits import memory_allowance
+from causaldash.server.waiting import remember_apart
+from causaldash.storage.uploads import UploadedFile
+
+_SMALL_BYTES = 2**18
+_BYTES_PER_SECOND = 20 * 2**20
+_MOST_MEMORY = 6 * 2**30
+
+
+def parsed(file: UploadedFile, key: str) -> Reading | InputError:
+    """The file's reading, or why it has none, from the cache's ``key`` if it is there."""
+    if (reading := shared_cache().get(key)) is not None:
+        return reading
+    # Only of plain text does the size tell the cost. Packed formats all hold zero bytes.
+    if file.size <= _SMALL_BYTES and b"\0" not in file.read():
+        return shared_cache().remember(key, partial(_parse, file))
+    try:
+        return remember_apart(
+            key,
+            partial(_parse, file),
+            f"Reading {file.name}",
+            seconds=file.size / _BYTES_PER_SECOND,
+            memory=min(_MOST_MEMORY, memory_allowance()),
+        )
+    except InputError as error:
+        return error
+
+
+def _parse(file: UploadedFile) -> Reading | InputError:
+    content = file.read()
+    try:
+        return read_file(file.name, content, ReadOptions(**file.options))
+    except InputError as error:  # Kept too: a large file would be parsed again at every click.
+        return error.with_traceback(None)
