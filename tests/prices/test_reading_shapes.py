@@ -56,6 +56,24 @@ GRIDS = {
     "in an unknown language": (MONTHLY, grid(MONTHLY, ["year"], "month", "JFMAMJJASOND").to_csv()),
     "years last": (MONTHLY, BY_MONTH.reset_index().iloc[:, ::-1].to_csv(index=False)),
     "years with a point": (MONTHLY, BY_MONTH.set_axis(BY_MONTH.index * 1.0).to_csv()),
+    "two-digit years": (MONTHLY, BY_MONTH.set_axis(BY_MONTH.index % 100).to_csv()),
+    "years of an era": (MONTHLY[:48], BY_MONTH[:4].rename(lambda year: f"平成{year - 1988}年").to_csv()),
+    "crop years": (
+        MONTHLY.shift(3, "MS"),
+        grid(MONTHLY, ["year"], "month", MONTHS[3:] + MONTHS[:3])
+        .rename(lambda y: f"{y}-{y - 1999}")
+        .to_csv(),
+    ),
+    "halves": (
+        walk("2010", 20, "6MS"),
+        grid(walk("2010", 20, "6MS"), ["year"], "month", ["H1", "H2"]).to_csv(),
+    ),
+    "years above months": (MONTHLY, BY_MONTH.stack().dropna().to_frame("X").T.to_csv()),
+    "each year once": (
+        MONTHLY,
+        "Year,Month,X\n"
+        + "\n".join(f"{day.year if day.month == 1 else ''},{day:%b},{x}" for day, x in MONTHLY.items()),
+    ),
     "months by years": (MONTHLY, BY_MONTH.T.to_csv()),
     "years by quarters": (QUARTERLY, grid(QUARTERLY, ["year"], "quarter", ["Q1", "Q2", "Q3", "Q4"]).to_csv()),
     "roman quarters": (QUARTERLY, grid(QUARTERLY, ["year"], "quarter", ["I", "II", "III", "IV"]).to_csv()),

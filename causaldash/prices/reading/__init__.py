@@ -3,7 +3,7 @@
 ``files.read_file`` takes one file through these steps, and ``joining`` puts several together.
 
 1. Bytes to a grid of text cells: archives, encodings, delimited, workbooks, frames, records.
-2. The grid to plain tables: unfolding, sections.
+2. The grid to plain tables: unfolding with date_parts, and sections.
 3. Where the dates and the first prices are: outline, with dates, calendars and counts.
 4. What each column is: heading_rows, headings, selection, tickers, with vocabulary.
 5. Cells to series, led by assembly: dating, moments and zones; values and numbers; pivot.

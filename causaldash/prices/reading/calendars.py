@@ -24,7 +24,7 @@ def without_era(text: str) -> str:
     """A folded date that names its era (h31.3.18, 民國113年1月2日) or a Thai month, in plain figures."""
     if match := _ERA_YEAR.match(text):
         year = _japanese_eras()[match[1]] + int(match[2].replace("元", "1")) - 1
-        return f"{year}{text[match.end() :]}"
+        return f"{year}{text[match.end() :].replace('.', '-')}"
     if match := _MINGUO_YEAR.match(text):
         return f"{_MINGUO_START + int(match[1])}{text[match.end() :]}"
     if (match := _THAI_MONTH.search(text)) and (month := _thai_months().get(_thai_letters(match[1]))):

@@ -30,7 +30,7 @@ _QUARTER = re.compile(r"(\d{4})[-/: ]?[qt]([1-4])|[qt]([1-4])[-/ ]?(\d{4})|([1-4
 _BRACKETED_WEEKDAY = re.compile(r" ?\([^\W\d]{1,3}\)$")
 _RANGE = re.compile(r"(\d{4}-\d\d-\d\d)(?:/| - | to )\d{4}-\d\d-\d\d")
 _WEEK = re.compile(r"(\d{4})-?w(\d\d)")
-_YEAR = re.compile(r"(?:yr?|fy) ?(\d{4})|(\d{4}) \[yr\d{4}\]")
+_YEAR = re.compile(r"(?:yr?|fy) ?(\d{4})|(\d{4})(?: \[yr\d{4}\]| ?年度?)")
 
 
 def looks_like_date(cell: str) -> bool:
@@ -70,7 +70,7 @@ def month_number(word: str) -> int | None:
 @lru_cache(maxsize=4096)
 def readings(cell: str) -> Readings:
     """What a cell may mean, in its own calendar. Empty if it is no date."""
-    if len(cell) > 60 or not re.search(r"\d", cell):
+    if len(cell) > 60 or not re.search(r"[\d元]", cell):
         return {}
     text = without_era(fold(cell).strip("'\"=\u200e\u200f ").replace("–", "-"))
     text = _BRACKETED_WEEKDAY.sub("", text)
@@ -96,10 +96,10 @@ def _three_numbers(first: str, middle: str, last: str) -> Readings:
         return {None: (int(first), int(middle), int(last))}
     found: Readings = {}
     if len(first) <= 2 and len(last) in (2, 4):
-        found["day-first"] = (_year(last), int(middle), int(first))
-        found["month-first"] = (_year(last), int(first), int(middle))
+        found["day-first"] = (full_year(last), int(middle), int(first))
+        found["month-first"] = (full_year(last), int(first), int(middle))
     if len(first) == 2 and len(last) <= 2:
-        found["year-first"] = (_year(first), int(middle), int(last))
+        found["year-first"] = (full_year(first), int(middle), int(last))
     return found
 
 
@@ -128,7 +128,7 @@ def _with_words(text: str) -> Readings:
     # A spreadsheet takes "Jan-05" for a day, and writes it back as "5-Jan".
     if len(year) not in (2, 4) and (day or not re.match(r"\d-", text)):
         return {}
-    return {None: (_year(year), months[names[-1]], int(day[0]) if day else 1)}
+    return {None: (full_year(year), months[names[-1]], int(day[0]) if day else 1)}
 
 
 @cache
@@ -151,7 +151,7 @@ def _calendar_words(languages: str) -> tuple[dict[str, int], set[str]]:
     return {name: min(months) for name, months in fits.items() if len(months) == 1}, weekdays
 
 
-def _year(digits: str) -> int:
+def full_year(digits: str) -> int:
     """Two digits stand for the latest such year up to next year."""
     latest = date.today().year + 1
     return int(digits) if len(digits) == 4 else latest - (latest - int(digits)) % 100

@@ -109,7 +109,10 @@ def read_moments(outline: Outline, block: Block, options: ReadOptions, notes: li
             if vocabulary.is_one_of(column.heading, terms)
         ]
         if parts:
-            moments = parse_spelled(pc.binary_join_element_wise(cells(block.date), *parts, "-"), None, None)
+            # A year may be written only beside its first month.
+            ditto = is_blank(cells(block.date)) & ~is_blank(parts[0])
+            years = pc.fill_null_forward(pc.if_else(ditto, None, cells(block.date))).fill_null("")
+            moments = parse_spelled(pc.binary_join_element_wise(years, *parts, "-"), None, None)
     clock = next((column for column in block.columns if column.kind is Kind.CLOCK), None)
     if clock is None or (moments.written > moments.written.astype("M8[D]")).any():
         return moments

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from causaldash.core.spreadsheet import unguarded
+from causaldash.prices.reading.dates import looks_like_date
 from causaldash.prices.reading.numbers import is_number
 from causaldash.prices.reading.outline import Outline
 from causaldash.prices.reading.vocabulary import date_rank, heads_note, split_field, ticker_rank, words
@@ -45,17 +46,29 @@ def find_headings(outline: Outline, values: list[int], former: bool) -> Headings
 def _without_notes(rows: list[list[str]], outline: Outline, values: list[int]) -> list[list[str]]:
     """Without the rows of units, codes and the like that stand below a row of distinct names."""
 
-    def is_note(row: list[str]) -> bool:
-        label = _corner(row, outline)
-        if date_rank(label) or ticker_rank(label) or not outline.dates:
+    def is_note(row: list[str], among_notes: bool = False) -> bool:
+        label, cells = _corner(row, outline), [row[at] for at in values]
+        if not label or date_rank(label) > 1 or ticker_rank(label):
             return False
-        cells = [row[at] for at in values]
-        return heads_note(label) or (bool(label) and bool(is_number(pa.array(cells, pa.string())).all()))
+        if date_rank(label):  # "Publication date"
+            return all(map(looks_like_date, cells)) and among_notes
+        return among_notes or heads_note(label) or bool(is_number(pa.array(cells, pa.string())).all())
 
-    for index, row in enumerate(rows):
-        if len({row[at] for at in values} - {""}) == len(values) and not is_note(row):
-            return [*rows[: index + 1], *(below for below in rows[index + 1 :] if not is_note(below))]
-    return rows
+    def distinct(row: list[str]) -> int:
+        return len({row[at] for at in values} - {""})
+
+    names = next(
+        (at for at, row in enumerate(rows) if distinct(row) == len(values) and not is_note(row)), None
+    )
+    if names is None or not outline.dates:
+        return rows
+    # Once the same word stands under every name ("Daily"), the labelled rows are about the series.
+    among_notes = any(
+        distinct(row) == 1 < len(values) and all(row[at] for at in values) and not _is_fields(row, values)
+        for row in rows[names + 1 : -1]
+    )
+    below = [row for row in rows[names + 1 :] if _is_fields(row, values) or not is_note(row, among_notes)]
+    return [*rows[: names + 1], *below]
 
 
 def _wrapped(rows: list[list[str]], values: list[int]) -> dict[int, str]:

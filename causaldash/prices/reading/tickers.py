@@ -43,6 +43,10 @@ def with_codes_as_text(
     ]
 
 
+def _is_whole(cell: str) -> bool:
+    return cell.removesuffix(".0").isdigit()
+
+
 def _column_of_codes(outline: Outline, columns: list[Column], moments: Moments) -> Column | None:
     """Whole numbers that tell apart the rows of each date, and come back date after date."""
     whole = [
@@ -50,7 +54,7 @@ def _column_of_codes(outline: Outline, columns: list[Column], moments: Moments) 
         for column in columns
         if column.kind is Kind.NUMBER
         and column.role is None
-        and 2 * sum(map(str.isdigit, cells := outline.sampled(column.position)))
+        and 2 * sum(map(_is_whole, cells := outline.sampled(column.position)))
         > len(cells)
         > 2 * len(set(cells))
     ]
@@ -128,7 +132,8 @@ def _encode(grid: Grid, column: Column, rows: Positions) -> Tickers:
     cells = grid.take(column.position, rows).dictionary_encode()
     # Spreadsheets keep the zeros of a code with an apostrophe or a formula: '000001, ="000001".
     names = [
-        re.sub(r"""^'(\d+)$|^="(\w+)"$""", r"\1\2", unguarded(cell)) for cell in cells.dictionary.to_pylist()
+        re.sub(r"""^'(\d+)$|^="(\w+)"$|^(\d+)\.0$""", r"\1\2\3", unguarded(cell))
+        for cell in cells.dictionary.to_pylist()
     ]
     return _without_slips(Tickers(cells.indices.to_numpy().astype(np.intp), names))
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,33 +10,24 @@ import pyarrow as pa
 
 from causaldash.core.errors import InputError, Remedy
 from causaldash.prices.reading import limits, vocabulary
-from causaldash.prices.reading.dates import looks_like_date, month_number, readings
+from causaldash.prices.reading.date_parts import date_part
+from causaldash.prices.reading.dates import looks_like_date
 from causaldash.prices.reading.grid import Grid, Positions
 from causaldash.prices.reading.numbers import is_missing, is_number, rough_numbers
 from causaldash.prices.reading.options import ReadOptions
-from causaldash.prices.reading.vocabulary import fold, is_one_of, ticker_rank
+from causaldash.prices.reading.vocabulary import is_one_of, ticker_rank
 
 _HEADING_ROWS = 40
 _MOST_COLUMNS = 400
 _LONE_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_QUARTER = r"(?:(?:q|qtr|quarter|quartal|t|trim)\.?)"
-# What one cell may say of a date. A bare number may be any of several parts.
-_PARTS = {
-    "year": r"((?:1[6-9]|20|25)\d\d)(?: ?[年*]| ?\(?[pre]\)?)?",
-    "quarter": rf"{_QUARTER} ?([1-4])|([1-4])(?:st|nd|rd|th|\.)? ?{_QUARTER}?",
-    "month": r"(?:m|month ?|thang ?)?(0?[1-9]|1[0-2]) ?(?:月|월)?",
-    "day": r"(?:d|day ?)?(0?[1-9]|[12]\d|3[01])(?:\.|日)?",
-    "hour": r"(?:h|he|hr|hour ?)?([01]?\d|2[0-4])(?:h|:00(?::00)?(?: ?- ?\d\d?:00)?)?",
-}
 _LAST = {"quarter": 4, "month": 12, "day": 31}
-_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
-_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 # For each part that may run across: the fewest columns, and the sets of parts that the rows may add.
 _GRIDS: dict[str, tuple[int, list[tuple[str, ...]]]] = {
     "hour": (23, [("date",)]),
     "day": (28, [("year", "month"), ("month of year",), ("month",)]),
-    "month": (6, [("year", "day"), ("year",), ("day",)]),
-    "quarter": (4, [("year",)]),
+    "month": (6, [("year", "day"), ("year",), ("crop year",), ("short year",), ("day",)]),
+    "quarter": (4, [("year",), ("short year",)]),
+    "half": (2, [("year",)]),
     "weekday": (5, [("week",)]),
     "year": (2, [("month", "day"), ("day of year",), ("month",), ("quarter",)]),
 }
@@ -56,34 +46,36 @@ class _Fold:
 
 def unfolded(grid: Grid, options: ReadOptions, file_name: str, notes: list[str]) -> Grid:
     """The grid itself, unless its headings are parts of the dates that its rows begin."""
+    grid = _with_years_across_joined(grid)
     found = None if options.across == "series" else next(_folds(grid), None)
     if found is None or not (options.across or _are_periods(grid, found)):
         return grid
-    notes.append(f"The columns are {found.across}s of one series, so they were put in date order.")
+    notes.append(f"Each column is one {found.across} of a series, so the cells were put in date order.")
     return _one_row_per_date(grid, found, file_name)
 
 
-@lru_cache(maxsize=4096)
-def _part(cell: str, unit: str) -> int | None:
-    """The number of the month, day and so on that a cell names."""
-    text = fold(cell[:40]).removesuffix(".0")
-    if unit == "date":
-        return 1 if looks_like_date(cell) else None
-    if unit == "week":  # Its Monday, as a count of days: "2024 Jan- 1 to Jan- 5".
-        start = re.split(r" to | - ", cell)[0]
-        monday = pd.to_datetime(start.replace("- ", "-"), errors="coerce") if looks_like_date(start) else None
-        return monday.toordinal() if isinstance(monday, pd.Timestamp) and monday.day_of_week == 0 else None
-    if unit == "month of year":  # As YYYYMM.
-        year, month, day = readings(cell).get(None, (0, 0, 0))
-        return 100 * year + month if day == 1 and len(re.findall(r"\w+", text)) <= 2 else None
-    if unit == "day of year":  # As MMDD.
-        figures, named = re.findall(r"\d+", text), month_number(re.sub(r"[\d\W]", "", text))
-        return 100 * named + int(figures[0]) if named and len(figures) == 1 and len(figures[0]) <= 2 else None
-    if unit == "weekday":
-        return next((at for at, day in enumerate(_WEEKDAYS) if re.fullmatch(f"{day}(\\w*day)?", text)), None)
-    if match := re.fullmatch(_PARTS[unit], text):
-        return int(next(filter(None, match.groups())))
-    return month_number(text) if unit == "month" else _ROMAN.get(text) if unit == "quarter" else None
+def _with_years_across_joined(grid: Grid) -> Grid:
+    """Years in one row, above their months or quarters in the next, become dates in that next row."""
+    cells = grid.sample.cells
+    for row in range(min(grid.sample.head - 1, _HEADING_ROWS)):
+        years = pd.Series([date_part(cell, "year") for cell in cells[row]], dtype=float).ffill().dropna()
+        for unit, mark in (("quarter", "-Q"), ("month", "-")) if years.nunique() > 1 else ():
+            below = {at: cell for at, cell in enumerate(cells[row + 1]) if at in years and not cell.isdigit()}
+            dates = {
+                at: f"{years[at]:.0f}{mark}{n}" for at, cell in below.items() if (n := date_part(cell, unit))
+            }
+            if len(set(dates.values())) > max(4, len(years) / 2):
+                columns = grid.only(np.arange(row + 1, len(grid))).columns
+                kept = [at for at in range(len(columns)) if at in dates or at not in years]
+                headed = (
+                    pa.concat_arrays([pa.array([dates.get(at, cells[row + 1, at])]), columns[at][1:]])
+                    for at in kept
+                )
+                stored = None if grid.stored is None else grid.stored[row + 1 :, kept]
+                return Grid(list(headed), grid.unit, grid.separator, stored)
+        if any(map(looks_like_date, cells[row, :1])):
+            break
+    return grid
 
 
 def _folds(grid: Grid) -> Iterator[_Fold]:
@@ -92,7 +84,7 @@ def _folds(grid: Grid) -> Iterator[_Fold]:
         filled = {at: cell for at, cell in enumerate(sample.cells[row, :_MOST_COLUMNS]) if cell}
         for across, (fewest, completions) in _GRIDS.items():
             numbers = {
-                at: number for at, cell in filled.items() if (number := _part(cell, across)) is not None
+                at: number for at, cell in filled.items() if (number := date_part(cell, across)) is not None
             }
             if len(numbers) >= fewest and _count_on(list(numbers.values())):
                 found = (_columns_of(grid, row, list(numbers), units) for units in completions)
@@ -131,9 +123,11 @@ def _columns_of(grid: Grid, row: int, values: list[int], units: tuple[str, ...])
 
 def _gives(unit: str, heading: str, cells: list[str]) -> bool:
     """Most cells name the unit, and the heading is no such cell. The rest are totals."""
-    numbers = [number for cell in cells if (number := _part(cell, unit)) is not None]
-    if len(numbers) <= 0.7 * len(cells) or _part(heading, unit) is not None:
+    numbers = [number for cell in cells if (number := date_part(cell, unit)) is not None]
+    if len(numbers) <= 0.7 * len(cells) or date_part(heading, unit) is not None:
         return False
+    if unit == "short year":
+        return is_one_of(heading, vocabulary.YEAR)
     if unit not in vocabulary.CALENDAR or not all(map(str.isdigit, cells)):
         return True
     # Bare numbers need a heading, or to count from 1 to the unit's end.
@@ -183,7 +177,7 @@ def _one_row_per_date(grid: Grid, found: _Fold, file_name: str) -> Grid:
     _check_no_row_lost(grid, found, is_data)
     rows = np.flatnonzero(is_data)
     titles = {int(row): _filled_cells(grid, row) for row in np.flatnonzero(~is_data)[:10_000]}
-    if not {"year", "month of year", "date", "week"} & {found.across, *found.down}:
+    if found.across != "year" and set(found.down) <= {"month", "day"}:
         parts["year"] = _years_in_titles(titles, rows, len(grid), file_name)
     dates = _spell_dates(grid, found, parts.iloc[rows], rows)
     values = pa.concat_arrays([grid.columns[at].take(rows) for at in columns])
@@ -207,7 +201,7 @@ def _one_row_per_date(grid: Grid, found: _Fold, file_name: str) -> Grid:
 
 def _parts_down(grid: Grid, column: int, unit: str) -> pd.Series:
     cells = grid.columns[column].dictionary_encode()
-    numbers = np.array([_part(cell, unit) for cell in cells.dictionary.to_pylist()], float)
+    numbers = np.array([date_part(cell, unit) for cell in cells.dictionary.to_pylist()], float)
     return pd.Series(numbers[cells.indices.to_numpy()])
 
 
@@ -263,10 +257,15 @@ def _spell_dates(grid: Grid, found: _Fold, down: pd.DataFrame, rows: Positions) 
         parts["year"], parts["month"] = divmod(parts["month of year"], 100)
     if "day of year" in parts:
         parts["month"], parts["day"] = divmod(parts["day of year"], 100)
-    if found.across == "month" and min(numbers) != numbers[0] and numbers[1] == numbers[0] % 12 + 1:
+    parts = parts.rename(columns={"short year": "year"})
+    if "half" in parts:
+        parts["month"] = 6 * parts["half"] - 5
+    if "crop year" in parts:
+        parts["year"] = parts["crop year"] + (parts["month"] < numbers[0])
+    elif found.across == "month" and min(numbers) != numbers[0] and numbers[1] == numbers[0] % 12 + 1:
         raise InputError(
             "The months across do not start in January, so it is not clear which year each belongs to. "
-            "Save the table with one row for each month."
+            "Write the years like 2012-13, or save the table with one row for each month."
         )
     spelled = parts["year"].astype(str)
     for unit, mark in (("quarter", "-Q"), ("month", "-"), ("day", "-")):

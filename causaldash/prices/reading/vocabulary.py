@@ -37,6 +37,7 @@ CALENDAR = {
     "month": _terms("month period mo monat mois mes mese miesiąc месяц 月"),
     "day": _terms("day tag jour dia giorno dzień день 日"),
 }
+YEAR = _terms("year yr jahr année año ano anno rok год 年")
 CLOCK = _terms("time hour hr stunde zeit uhrzeit heure hora ora czas время 时间 時間 時刻 시간")
 # In order of how well they name a series.
 _TICKER = _terms("""
