@@ -6,8 +6,16 @@
   const isLone = () => app.data?.series.length === 1;
   let adding = false;
 
+  // Prices come as JSON too. Settings name a group of options, or are too short to hold a series.
+  async function holdsSettings(file) {
+    if (!/\.json$/i.test(file.name)) return false;
+    const start = await file.slice(0, 4096).text();
+    return file.size < 300 || /"(preparation|method|focus|thresholds)"\s*:\s*\{|"files"\s*:\s*\[/.test(start);
+  }
+
   async function take(files, add) {
-    const [settings, prices] = [true, false].map((wanted) => files.filter((file) => /\.json$/i.test(file.name) === wanted));
+    const kinds = await Promise.all(files.map(holdsSettings));
+    const [settings, prices] = [true, false].map((wanted) => files.filter((_, place) => kinds[place] === wanted));
     if (prices.length && !(await upload(prices, add))) return;
     for (const file of settings) app.send({ load_settings: await file.slice(0, 2 ** 20).text() });
   }

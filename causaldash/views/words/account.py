@@ -128,7 +128,8 @@ def headline_figures(result: Result, check: ChanceCheck | None) -> dict[str, Hea
 
 def doubts(result: Result) -> list[str]:
     """Likely typing errors, stale stretches and the like in the prices that were used."""
-    return [observation.message for observation in inspect_prices(result.prepared.as_dated)]
+    # The notices name the jumps.
+    return [found.message for found in inspect_prices(result.prepared.as_dated) if found.kind != "jump"]
 
 
 def data_handling(result: Result) -> list[str]:
