@@ -60,5 +60,18 @@ def with_preset(settings: Settings, name: str) -> Settings:
     return kept.changed(PRESETS[name].changes)
 
 
+def without_preset(settings: Settings) -> Settings:
+    """If the method is a paper's: with what that preset set beside method and window back at its default."""
+    defaults = Settings()
+    for name, preset in PRESETS.items():
+        if with_preset(settings, name).method != settings.method:
+            continue
+        for group in preset.changes.keys() - {"method", "window"}:
+            own, usual = getattr(settings, group), getattr(defaults, group)
+            untouched = [key for key, value in preset.changes[group].items() if getattr(own, key) == value]
+            settings = settings.changed({group: {key: getattr(usual, key) for key in untouched}})
+    return settings
+
+
 def has_a_papers_method(settings: Settings) -> bool:
     return any(with_preset(settings, name).method == settings.method for name in PRESETS)

@@ -15,11 +15,23 @@
   };
 
   function setTheme(theme) {
+    if (theme === document.documentElement.dataset.theme) return;
     document.documentElement.dataset.theme = theme;
     app.setProps("theme", { forceColorScheme: theme });
     document.dispatchEvent(new Event("themechange"));
   }
-  app.starters.push(() => setTheme(localStorage.getItem("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light")));
+  const ownTheme = () => localStorage.getItem("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+  app.starters.push(() => setTheme(ownTheme()));
+  app.parts.scheme = (theme) => setTheme(theme ?? ownTheme());
+
+  /** The page's address, with what only the browser knows: a dark theme, and the date that is playing. */
+  app.sharedLink = () => {
+    const link = new URL(location.href);
+    const selection = app.player.playingAt();
+    if (selection) link.searchParams.set("view.selection", JSON.stringify(selection));
+    if (document.documentElement.dataset.theme === "dark") link.searchParams.set("view.theme", "dark");
+    return link.href;
+  };
 
   async function copy(text, said) {
     try {
@@ -33,10 +45,12 @@
 
   Object.assign(app.actions, {
     sidebar: () => document.body.toggleAttribute("data-sidebar"),
+    unfold: (part) => document.body.toggleAttribute(`data-all-${part}`),
     copy: (text) => copy(text, "Code copied."),
     theme() {
       localStorage.setItem("theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
-      setTheme(localStorage.getItem("theme"));
+      setTheme(ownTheme());
+      app.send({ view: { theme: ownTheme() } });
     },
     share() {
       const opens = app.data.upload
@@ -44,7 +58,7 @@
         : "It opens this exact view.";
       const tip = document.body.dataset.presenting === "true" ? "" : " For a reader, press Present first: that hides the controls.";
       const local = /^(localhost|127\.|\[::1\])/.test(location.host) ? " It works on this computer only; for others, export the report." : "";
-      copy(location.href, `Link copied. ${opens}${local || tip}`);
+      copy(app.sharedLink(), `Link copied. ${opens}${local || tip}`);
     },
     dialog(name) {
       app.session.dialog = name || null;
@@ -56,7 +70,15 @@
     },
   });
 
-  app.parts.dialog = (props) => app.show("dialog", props);
+  // A form that is shown again loses what was typed into it, so a refusal changes only its own box.
+  let dialogContent;
+  app.parts.dialog = (props) => {
+    const [refusal, ...rest] = [props.children?.props.children].flat();
+    const content = refusal?.props?.id === "dialog-refusal" && JSON.stringify(rest);
+    if (content && content === dialogContent) app.show("dialog-refusal", { children: refusal.props.children });
+    else app.show("dialog", props);
+    dialogContent = content;
+  };
   app.callbacks.dialogToggled = (opened) => {
     if (!opened && app.session.dialog) app.actions.dialog(null);
   };
@@ -65,11 +87,6 @@
     app.show("story-heading", { children: heading });
     app.show("story", { children: body });
     app.diagram.show(pattern, about, earlier);
-  };
-
-  const litRows = document.head.appendChild(document.createElement("style"));
-  app.parts.litRows = (rows) => {
-    litRows.textContent = `${rows.map((row) => `.ag-row[row-id="${row}"]`).join()} { background: var(--accent-soft); }`;
   };
 
   const openPopovers = () => [...document.querySelectorAll(".popover[open]")];

@@ -45,7 +45,7 @@
       for (const id of mounted()) {
         const value = JSON.parse(pathOf(id)).reduce((inner, key) => inner?.[key], values);
         const typing = id.kind === "number" && known.get(keyOf(id)) === '""';
-        if (value !== undefined && !typing) show(id, value);
+        if (value !== undefined && !typing) show(id, id.kind === "date" ? (value ?? "") : value);
       }
     },
   };
@@ -74,15 +74,12 @@
         app.setProps(input.id, { clickData: null });
       });
     },
-
-    rowChosen(grids) {
-      if (grids[0]?.[0]) app.send(grids[0][0].change, "selection");
-    },
   });
 
   document.addEventListener("click", (event) => {
     const { change, action, argument } = event.target.closest("[data-change], [data-action]")?.dataset ?? {};
-    if (change) app.send(JSON.parse(change));
+    // By the second click of a double click, another button may have moved under the pointer.
+    if (change && event.detail < 2) app.send(JSON.parse(change));
     if (action) app.actions[action](argument);
   });
 

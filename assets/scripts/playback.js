@@ -43,16 +43,22 @@
     app.starters.push(() => app.byId(`${prefix}scrubber`).append(slider));
     slider.addEventListener("input", () => (setPlaying(null), onFrame(slider.valueAsNumber)));
     slider.addEventListener("change", pause);
-    return { slider, stop: () => setPlaying(null) };
+    return { slider, stop: () => setPlaying(null), isPlaying: () => playing !== null };
   };
 
   app.spellDate = (date) => (typeof date === "number" ? `row ${date}` : date.replace("T", " "));
   app.timeAxisOf = (plot) => app.byId(plot).querySelector(".js-plotly-plot")?._fullLayout?.xaxis;
 
-  /** Hidden if `date` is null. */
+  const cursorDates = new Map();
+
+  /** Hidden if `date` is null. It follows the plot, which may be drawn later, or with other dates. */
   app.placeCursor = (cursor, plot, date) => {
+    if (!cursorDates.has(cursor)) {
+      new MutationObserver(() => app.placeCursor(cursor, plot, cursorDates.get(cursor))).observe(app.byId(plot), { childList: true, subtree: true });
+    }
+    cursorDates.set(cursor, date);
     const scale = app.timeAxisOf(plot);
-    cursor.hidden = date === null || !scale;
+    cursor.hidden = date === null || !Number.isFinite(scale?.d2p?.(date));
     // As a share of the axis, so that it stays right when the page is resized.
     if (!cursor.hidden) cursor.style.left = `calc(${scale._offset}px + (100% - ${app.byId(plot).clientWidth - scale._length}px) * ${scale.d2p(date) / scale._length})`;
   };

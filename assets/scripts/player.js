@@ -37,17 +37,33 @@
   }
 
   function selectFrames(kind, frames) {
-    // The walk has changed these in the browser, so they must come again even if the date is the same.
-    for (const panel of ["highlight", "story"]) delete app.session.have[panel];
-    app.select({ kind, ids: frames.map((frame) => app.history.windows[frame]) });
+    forgetTheWalk();
+    app.select(selectionOf(kind, frames));
   }
+  const selectionOf = (kind, frames) => ({ kind, ids: frames.map((frame) => app.history.windows[frame]) });
+
+  // The walk has changed these in the browser, so they must come again even if the date is the same.
+  function forgetTheWalk() {
+    for (const panel of ["highlight", "story"]) delete app.session.have[panel];
+  }
+
+  // Tuning leaves history playing. Choosing something else to look at ends it.
+  document.addEventListener("sending", ({ detail: change }) => {
+    const looksAway = change.open || "unfold" in change || ["selection", "tab"].some((name) => name in (change.view ?? {}));
+    if (!looksAway || !playback.isPlaying()) return;
+    playback.stop();
+    forgetTheWalk();
+  });
 
   app.parts.history = (history) => (app.history = history) && (slider.max = lastFrame());
   app.player = {
+    playingAt: () => (playback.isPlaying() ? selectionOf("date", [slider.valueAsNumber]) : null),
     /** Stand at a selected window, or at the end. */
     rest(window) {
-      playback.stop();
-      [shownNode, document.body.dataset.walking] = [null, false];
+      shownNode = null;
+      // The user is ahead of this answer.
+      if (playback.isPlaying() || app.hasUnsentChanges?.()) return forgetTheWalk();
+      document.body.dataset.walking = false;
       pointAt(window == null ? lastFrame() : firstFrameFrom((frame) => app.history.windows[frame] < window), window != null);
     },
   };

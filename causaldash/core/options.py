@@ -11,6 +11,26 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from causaldash.core.errors import InputError
 
+# By the type of pydantic's error, or by that type's first word.
+_RULES = {
+    "greater_than_equal": "should be at least {ge}",
+    "greater_than": "should be above {gt}",
+    "less_than_equal": "should be at most {le}",
+    "less_than": "should be below {lt}",
+    "string_too_long": "can have at most {max_length} characters",
+    "string_too_short": "should have at least {min_length} characters",
+    "too_long": "can have at most {max_length} entries",
+    "too_short": "should have at least {min_length} entries",
+    "value_error": "is not valid ({error})",
+    "int": "should be a whole number",
+    "float": "should be a number",
+    "finite": "should be a finite number",
+    "bool": "should be true or false",
+    "date": "should be a date, such as 2008-09-15",
+    "datetime": "should be a date, such as 2008-09-15",
+    "tuple": "should be a list",
+}
+
 
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -49,14 +69,21 @@ class Options(BaseModel):
         field = cls.model_fields.get(name)
         if field is None:
             return InputError(f'There is no option "{name}". Choose from: {", ".join(cls.model_fields)}.')
-        label = f"{field.title} ({name})" if field.title else name
-        if problems[0]["type"] == "missing":
+        label = f"{field.title} ({name})" if (field.title or name).lower() != name else field.title or name
+        if problems[0]["type"] == "missing" or problems[0]["input"] is None:
             return InputError(f"{label} is missing. Give it a value.")
         # A union reports one problem for each of its members.
-        rules = dict.fromkeys(
-            problem["msg"].removeprefix("Input ") for problem in problems if problem["loc"][:1] == (name,)
-        )
+        rules = dict.fromkeys(_rule(problem) for problem in problems if problem["loc"][:1] == (name,))
+        if problems[0]["type"] in ("too_long", "string_too_long"):
+            return InputError(f"{label} {next(iter(rules))}.")
         return InputError(f"{label} cannot be {problems[0]['input']!r:.60}: it {', or '.join(rules)}.")
+
+
+def _rule(problem: Any) -> str:
+    """What a value should be, as the end of a sentence."""
+    kind = problem["type"]
+    words = _RULES.get(kind) or _RULES.get(kind.partition("_")[0])
+    return words.format(**problem.get("ctx", {})) if words else problem["msg"].removeprefix("Input ")
 
 
 def _merge(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

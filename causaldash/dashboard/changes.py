@@ -10,13 +10,15 @@ from causaldash.core.errors import InputError
 from causaldash.dashboard.data_changes import DATA_COMMANDS, Command
 from causaldash.dashboard.datasets import load_dataset
 from causaldash.dashboard.derived_changes import DERIVED_COMMANDS
+from causaldash.dashboard.event_changes import EVENT_COMMANDS
 from causaldash.dashboard.group_changes import GROUP_COMMANDS
 from causaldash.dashboard.series_settings import chosen_series, with_known_series
 from causaldash.dashboard.state import State
-from causaldash.pipeline.settings import Event, Settings
-from causaldash.pipeline.starting import with_steady_links
-from causaldash.presets import with_preset
+from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.starting import MOST_SERIES_UNFOCUSED, example_settings, with_steady_links
+from causaldash.presets import with_preset, without_preset
 
+_TUNED = ("method", "window", "step", "focus", "thresholds", "smoothing", "chance")
 _LEAVE_THE_NETWORK = {
     "thresholds",
     "events",
@@ -41,11 +43,28 @@ def apply_change(state: State, change: dict[str, Any]) -> State:
             raise InputError("The page sent a change that makes no sense here. Reload it.") from error
     if settings := {name: value for name, value in change.items() if name not in _COMMANDS}:
         state = replace(state, settings=_changed_settings(state.settings, settings))
+    if change.keys() & {"method", "preset"}:
+        state = _with_methods_window(earlier, state)
     return _without_outdated_selection(earlier, state)
+
+
+def _with_methods_window(earlier: State, state: State) -> State:
+    """A method that is left keeps its window for when it is chosen again."""
+    left, settings = earlier.settings, state.settings
+    if left.method.name == settings.method.name:
+        return state
+    windows = state.view.method_windows | {left.method.name: left.window_length}
+    remembered = windows.pop(settings.method.name, None)
+    if windows[left.method.name] == left.method.default_window:
+        del windows[left.method.name]
+    settings = settings.changed({"window": settings.window or remembered})
+    return State(settings, state.view.model_copy(update={"method_windows": windows}))
 
 
 def _changed_settings(old: Settings, changes: dict[str, Any]) -> Settings:
     new = old.changed(changes)
+    if new.method.name != old.method.name:
+        new = without_preset(old).changed(changes)
     if isinstance(new.preparation.closes, dict) and not isinstance(for_all := old.preparation.closes, dict):
         # Setting one series' closing time leaves the others' as they were.
         closes = dict.fromkeys(load_dataset(old.source).names, for_all) | new.preparation.closes
@@ -104,13 +123,14 @@ def _set_close(state: State, form: dict[str, str]) -> State:
     return replace(state, settings=_changed_settings(state.settings, changes))
 
 
-def _with_events(state: State, events: list[Event]) -> State:
-    return replace(
-        state,
-        settings=state.settings.changed(
-            {"events": sorted(dict.fromkeys(events), key=lambda event: event.date)}
-        ),
-    )
+def _defaults(state: State, _: object) -> State:
+    """The analysis that these data start with. The choice of series and dates stays."""
+    old = state.settings
+    start = example_settings(old.source.example) if old.source.example else with_steady_links(Settings())
+    if start.focus.on == "all" and len(chosen_series(old)) > MOST_SERIES_UNFOCUSED:
+        start = start.changed({"focus": {"on": "beyond-chance"}})
+    settings = old.model_copy(update={name: getattr(start, name) for name in _TUNED})
+    return replace(state, settings=settings)
 
 
 _COMMANDS: dict[str, Command] = {
@@ -119,10 +139,8 @@ _COMMANDS: dict[str, Command] = {
     "pin": _pin,
     "set_close": _set_close,
     "preset": lambda state, name: replace(state, settings=with_preset(state.settings, name)),
-    "add_event": lambda state, form: _with_events(state, [*state.settings.events, Event(**form)]),
-    "remove_event": lambda state, place: _with_events(
-        state, [event for number, event in enumerate(state.settings.events) if number != place]
-    ),
+    "defaults": _defaults,
+    **EVENT_COMMANDS,
     **DATA_COMMANDS,
     **GROUP_COMMANDS,
     **DERIVED_COMMANDS,

@@ -15,7 +15,7 @@ from causaldash.pipeline.starting import example_settings
 from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
 from causaldash.views.graph.selection import Selection, grouping_of
 
-Tab = Literal["network", "links", "spillover", "chance", "sensitivity", "compare", "tables", "data"]
+Tab = Literal["network", "links", "spillover", "checks", "compare", "tables", "data"]
 OPENING_EXAMPLE = "energy"
 _LONGEST_LINK = 200_000
 
@@ -46,6 +46,8 @@ class View(Options):
     """The part of the pair's page that is unfolded."""
     pair_dates: tuple[str, str] | None = None
     """The first and last date of the pair's response; by default all."""
+    check_part: Literal["chance", "sensitivity"] = "chance"
+    """Which of its two pages the Checks view shows."""
     table: Literal["patterns", "transitions", "clusters", "regimes", "pathways", "communities", "links"] = (
         "patterns"
     )
@@ -55,6 +57,10 @@ class View(Options):
     It keeps its own format version, and is upgraded when it is opened.
     """
     presenting: bool = False
+    theme: Literal["light", "dark"] | None = None
+    """By default, the one that the browser last had."""
+    method_windows: dict[str, int] = {}  # noqa: RUF012
+    """The window that each method had when another was chosen."""
 
     @property
     def grouping(self) -> str:

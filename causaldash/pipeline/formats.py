@@ -33,6 +33,9 @@ class Step:
 
 def _to_format_2(document: Stored) -> None:
     document["view"] |= {"one_pair": False, "pair_part": None, "pair_dates": None}
+    document["view"] |= {"check_part": "chance", "theme": None, "method_windows": {}}
+    if document["view"]["tab"] in ("chance", "sensitivity"):
+        document["view"] |= {"tab": "checks", "check_part": document["view"]["tab"]}
     if document["method"]["name"] in ("entropy", "granger", "predictability"):
         document["method"].setdefault("steady", False)
     # Unknown closing times keep the patterns. So do those of the simulated examples, unless they are shifted.

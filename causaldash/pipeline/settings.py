@@ -19,6 +19,7 @@ from causaldash.network.thresholds import Thresholds
 from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.pipeline.formats import Stored, current_version, upgraded
 from causaldash.prices.preparation import Preparation
+from causaldash.prices.typed_dates import typed_date
 
 
 class SourceFile(Options):
@@ -47,6 +48,8 @@ class Event(Options):
 
     date: datetime.date = Field(title="Date")
     label: str = Field(min_length=1, max_length=80, title="Label")
+
+    _as_typed = field_validator("date", mode="before")(lambda value: typed_date(value))
 
 
 class Settings(Options):

@@ -7,6 +7,9 @@ from causaldash.methods.base import SignificanceTest
 from causaldash.pipeline.settings import Settings
 from causaldash.prices.examples import describe_example
 
+MOST_SERIES_UNFOCUSED = 6
+"""With more, patterns of all links stop repeating."""
+
 
 def with_steady_links(settings: Settings, steady: bool = True) -> Settings:
     """Unchanged if the method is no test."""

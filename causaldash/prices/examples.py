@@ -72,7 +72,7 @@ EXAMPLES = {
     "rossler": Example(
         "Coupled Rössler systems (simulated)",
         "Two chaotic oscillators: X drives Y as strongly as the coupling says. The pull is too faint for "
-        "single windows, so read the whole-sample answer under Links, and Sensitivity.",
+        "single windows, so read the whole-sample answer under Links, and Checks.",
         "Simulated after Krakovská (2017).",
         {
             "source": {"coupling": 0.5},

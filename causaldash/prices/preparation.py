@@ -2,11 +2,11 @@
 
 import datetime
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from causaldash.core.arrays import Flags, Floats
 from causaldash.core.errors import InputError, Notice, Remedy
@@ -30,6 +30,7 @@ from causaldash.prices.transforms import (
     resolve_transforms,
     return_origin,
 )
+from causaldash.prices.typed_dates import typed_date
 
 
 class Preparation(Options):
@@ -97,6 +98,11 @@ class Preparation(Options):
 
     _checked_closes = field_validator("closes", mode="before")(checked_closes)
     _from_flags = field_validator("derived", mode="before")(from_flags)
+
+    @field_validator("start", "end", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        return typed_date(value, "first" if info.field_name == "start" else "last")
 
 
 @dataclass(frozen=True, eq=False)

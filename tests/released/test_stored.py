@@ -23,7 +23,7 @@ RESULTS, LINKS, DEFAULTS = (
     json.loads((RELEASED / f"{name}.json").read_bytes()) for name in ("results", "links", "defaults")
 )
 RENAMED_UPLOAD = "2" * 32
-RENAMED_TABS = {}
+RENAMED_TABS = {"chance": "checks", "sensitivity": "checks"}
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@
 
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.panels import (
-    chance,
+    checks,
     compare,
     data,
     dialogs,
@@ -11,7 +11,6 @@ from causaldash.dashboard.panels import (
     links,
     network,
     overview,
-    sensitivity,
     sidebar,
     spillover,
     tables,
@@ -19,8 +18,7 @@ from causaldash.dashboard.panels import (
 
 _VIEWS = {
     "links": links.render,
-    "chance": chance.render,
-    "sensitivity": sensitivity.render,
+    "checks": checks.render,
     "compare": compare.render,
     "tables": tables.render,
     "data": data.render,

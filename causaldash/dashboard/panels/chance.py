@@ -1,4 +1,4 @@
-"""The Chance view: every result beside what the same analysis finds in data with nothing to find."""
+"""Checks, against chance: every result beside what the same analysis finds in data with nothing to find."""
 
 from typing import Any
 
@@ -16,9 +16,10 @@ from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.prices.tables import spell_date
 from causaldash.views.figures.chance import episode_figure, pair_shares
 from causaldash.views.figures.links import MOST_ROWS
+from causaldash.views.findings import title_of_findings
 from causaldash.views.graph.drawing import draw
 from causaldash.views.graph.figure import graph_figure
-from causaldash.views.words.account import figure_guide, range_heading, ungreen_guide
+from causaldash.views.words.account import figure_guide, how_sure, range_heading, ungreen_guide
 from causaldash.views.words.terms import (
     HEADLINES,
     link_name,
@@ -48,7 +49,9 @@ def render(page: Page) -> list[Component]:
         "The analysis is rerun on made-up data that resemble yours. A link counts only if data with nothing "
         "to find show one as strong at most one time in twenty. The network faces a harder rival: your own "
         "links, held constant.",
-        box("form editing", *options),
+        html.P(f"{title_of_findings(page.result, check).text}.", className="answer") if check else None,
+        html.P(how_sure(page.result, check)) if check else None,
+        html.Details([html.Summary("Options of the check"), box("form", *options)], className="editing"),
         awaiting(page.checking) if isinstance(page.checking, Pending) else None,
         wide=True,
     )
@@ -58,7 +61,7 @@ def render(page: Page) -> list[Component]:
 def _results(page: Page, check: ChanceCheck) -> list[Component]:
     result, surrogate = page.result, page.need(_SURROGATE)
     height = 90 + 22 * max(4, min(len(check.pairs), MOST_ROWS))
-    return [
+    shares, episodes, yours, by_chance, figures, *rest = [
         card(
             "How often each link was on",
             "The grey area is what chance reaches. The colours are the verdicts of the search for leads."
@@ -99,6 +102,10 @@ def _results(page: Page, check: ChanceCheck) -> list[Component]:
             wide=True,
         ),
     ]
+    more = html.Details(
+        [html.Summary("Episodes and motifs"), box("cards", episodes, *rest)], className="wide more"
+    )
+    return [shares, figures, yours, by_chance, more]
 
 
 def _verdict(row: pd.Series) -> list[Any]:

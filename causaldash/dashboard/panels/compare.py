@@ -70,7 +70,7 @@ def render(page: Page) -> list[Component]:
     help_text = (
         "What differs in the settings."
         if differences
-        else "Pinned. Now change a setting: so far the two are the same."
+        else "Pinned. Now change a setting: so far nothing that is compared here differs."
     )
     return [
         card(

@@ -10,6 +10,7 @@ from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.panels import closes, derived
 from causaldash.dashboard.widgets import box, button, does, form, icon_button, problem, sends
 from causaldash.prices.symbols import READY_LISTS
+from causaldash.views.figures.time_axis import TimeAxis
 from causaldash.views.words.python_code import python_code
 
 
@@ -23,14 +24,20 @@ def _python(page: Page) -> list[Component]:
 
 
 def _events(page: Page) -> list[Component]:
+    plotted = TimeAxis(page.result.dates).covers if page.shown else lambda _: True
     listed = [
         box(
-            "inline",
+            "inline event",
             html.Strong(str(event.date)),
             event.label,
-            icon_button("close", f"Remove {event.label}", sends({"remove_event": place})),
+            None
+            if plotted(event)
+            else html.Span("Outside the windows' dates, so not on their plots.", className="help"),
+            icon_button(
+                "close", f"Remove {event.label}", sends({"remove_event": event.model_dump(mode="json")})
+            ),
         )
-        for place, event in enumerate(page.settings.events)
+        for event in page.settings.events
     ]
     date = dmc.TextInput(name="date", label="Date", required=True, size="xs", placeholder="2008-09-15")
     label = dmc.TextInput(name="label", label="Label", placeholder="Lehman fails", required=True, size="xs")
@@ -75,7 +82,7 @@ def _dialog(page: Page) -> dict[str, Any]:
     if not page.request.dialog or fetched:
         return {"opened": False}
     title, content = _DIALOGS[page.request.dialog]
-    refusal = box("", problem(page.refusal) if page.refusal else None)
+    refusal = box("", problem(page.refusal) if page.refusal else None, id="dialog-refusal")
     return {"opened": True, "title": title, "children": box("dialog", refusal, *content(page))}
 
 

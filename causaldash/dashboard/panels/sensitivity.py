@@ -1,4 +1,4 @@
-"""The Sensitivity view: does the picture survive other settings?"""
+"""Checks, at other settings: does the picture survive other settings?"""
 
 from dash import html
 from dash.development.base_component import Component
@@ -77,8 +77,9 @@ def _windows(page: Page) -> list[Component]:
     return [
         card(
             f"{link_name(page.pair)} at every window size",
-            "Coloured where the link is on. A real link shows at many sizes at once; chance shows as "
-            "scattered specks. Click a row to use that window.",
+            "Coloured where the link is on. Windows of all sizes share their dates, so chance forms "
+            "columns too: this shows whether the window matters, not whether the link is real. Click a row "
+            "to use that window.",
             plot("window-by-date", window_by_date(scan, page.pair), 260),
             wide=True,
             tools=pair_chooser(page, result.returns.columns.tolist()),

@@ -37,6 +37,10 @@ def frame() -> Component:
         item([preset.title, html.P(preset.description, className="help")], sends({"preset": name}))
         for name, preset in PRESETS.items()
     ]
+    as_at_first = html.P(
+        "The method, window, thresholds and checks that these data start with.", className="help"
+    )
+    presets.append(item(["Back to the defaults", as_at_first], sends({"defaults": True})))
     return html.Aside(
         [
             _section(
@@ -95,14 +99,12 @@ def _series(page: Page) -> list[Component]:
 
 
 def _date(name: str, value: str | None, end: pd.Timestamp) -> Component:
-    return dmc.DateInput(
-        id=binding(["preparation", name]),
-        value=value,
+    """Plain text, which the server reads: a date box would guess, or drop what it cannot read."""
+    return dmc.TextInput(
+        id=binding(["preparation", name], "date"),
+        value=value or "",
         label=labelled(Preparation, name)["label"],
         placeholder=f"{end:%Y-%m-%d}",
-        valueFormat="YYYY-MM-DD",
-        clearable=True,
-        popoverProps={"disabled": True},  # Decades are quicker to type than to leaf through.
         debounce=True,
         size="xs",
     )

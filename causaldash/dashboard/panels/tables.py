@@ -126,6 +126,11 @@ def _column(name: str, values: pd.Series) -> dict[str, Any]:
     column: dict[str, Any] = {"field": name, "headerName": label}
     if values.dtype.kind in "iuf":
         column["cellDataType"] = "number"
+    if form.endswith("%"):
+        # A filter takes the number that the cell shows.
+        scale = 10 ** int(form[1:-1])
+        shown = f"Math.round(params.data.{name} * {100 * scale}) / {scale}"
+        column["filterValueGetter"] = {"function": f"params.data.{name} == null ? null : {shown}"}
     if form:
         column["valueFormatter"] = {
             "function": f"params.value == null ? '' : d3.format('{form}')(params.value)"
@@ -144,6 +149,10 @@ def _column(name: str, values: pd.Series) -> dict[str, Any]:
         name in _GROUP_COLUMNS and values.dtype.kind != "i"
     ):
         column |= {"flex": 3, "minWidth": 280, "tooltipField": name}
+        column["filterParams"] = {
+            "filterOptions": ["contains", "notContains"],
+            "textMatcher": {"function": "matchesLink(params)"},
+        }
     return column
 
 
@@ -215,6 +224,9 @@ def _lit_rows(page: Page) -> list[int]:
         )
     if name == "transitions":
         return lit.edges.nonzero()[0][:_MOST_ROWS].tolist()
+    if name == "pathways":
+        routes = page.result.pathways()["nodes"]
+        return [row for row, route in enumerate(routes) if tuple(route) == selection.ids]
     return list(selection.ids) if GROUP_TABLES.get(name) == selection.kind else []
 
 

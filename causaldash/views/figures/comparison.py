@@ -17,7 +17,7 @@ from causaldash.views.words.terms import link_name
 
 @dataclass(frozen=True, eq=False)
 class Overlap:
-    """The links of both results, on the pairs and the window ends that they share."""
+    """The links of both results, on the pairs and the span of dates that they share."""
 
     pairs: pd.Index
     dates: pd.Index
@@ -27,10 +27,15 @@ class Overlap:
 
 def overlap(pinned: Result, current: Result) -> Overlap:
     pairs = current.measurement.pairs.intersection(pinned.measurement.pairs, sort=False)
-    dates = current.dates.intersection(pinned.dates)
+    # Past a step of 1 their windows need not end on the same dates, so each one's latest window stands.
+    dates = pinned.dates.union(current.dates)
+    dates = dates[
+        (dates >= max(pinned.dates[0], current.dates[0]))
+        & (dates <= min(pinned.dates[-1], current.dates[-1]))
+    ]
     links = [
         result.measurement.links[
-            np.ix_(result.dates.get_indexer(dates), result.measurement.pairs.get_indexer(pairs))
+            np.ix_(result.dates.get_indexer(dates, "pad"), result.measurement.pairs.get_indexer(pairs))
         ]
         for result in (pinned, current)
     ]
@@ -91,6 +96,7 @@ def _in_words(result: Result) -> dict[str, str]:
     preparation = settings.preparation.changed({"series": result.returns.columns.tolist()})
     rows = [
         *settings_in_words(result, None),
+        *described(settings.chance),
         *described(preparation),
         *described(settings.source, "coupling"),
     ]

@@ -1,8 +1,9 @@
 """Dates along an x axis, and thinning that hides no short episode."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.core.phrases import cut
 from causaldash.pipeline.settings import Event
 from causaldash.views.figures.style import (
     INK,
@@ -24,6 +26,9 @@ from causaldash.views.figures.style import (
 
 # About one for each pixel of a wide plot.
 COLUMNS = 1200
+# How many bold letters fit across the narrowest time plot of a laptop's screen.
+_LETTERS_ACROSS = 64
+_EVENT_ROWS, _EVENT_ROW_HEIGHT, _EVENT_LENGTHS = 3, 17, (36, 18, 9, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,11 +109,12 @@ class TimeAxis:
         sizes = np.diff(starts, append=len(values))
         return self.at(starts + sizes // 2), np.add.reduceat(values, starts, dtype=float).T / sizes
 
+    def covers(self, event: Event) -> bool:
+        return bool(self._unit) and self.dates[0].date() <= event.date <= self.dates[-1].date()
+
     def _marks(self, events: Sequence[Event]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
         """The shapes and annotations of the events that fall on this axis."""
-        if not self._unit:
-            return [], []
-        inside = [event for event in events if self.dates[0].date() <= event.date <= self.dates[-1].date()]
+        inside = sorted(filter(self.covers, events), key=lambda event: event.date)
         rule = {
             "type": "line",
             "yref": "paper",
@@ -116,18 +122,33 @@ class TimeAxis:
             "y1": 1,
             "line": {"color": INK, "width": 1, "dash": "dot"},
         }
-        label = {
-            "yref": "paper",
-            "y": 0,
-            "xanchor": "left",
-            "yanchor": "bottom",
-            "showarrow": False,
-            **LABEL_BACKING,
-        }
         return (
             [{**rule, "x0": str(event.date), "x1": str(event.date)} for event in inside],
-            [{**label, "x": str(event.date), "text": f"<b>{plain(event.label)}</b>"} for event in inside],
+            list(self._event_labels(inside)),
         )
+
+    def _event_labels(self, events: list[Event]) -> Iterator[dict[str, Any]]:
+        """Each in the lowest row with room, inside the plot, and cut if need be."""
+        rows: list[list[tuple[float, float]]] = [[] for _ in range(_EVENT_ROWS)]
+        days = max((self.dates[-1] - self.dates[0]).days, 1)
+        for event in events:
+            at = _LETTERS_ACROSS * (event.date - self.dates[0].date()).days / days
+            for longest, row, anchor in product(_EVENT_LENGTHS, range(_EVENT_ROWS), ("left", "right")):
+                text = cut(event.label, longest)
+                start, end = (at, at + len(text) + 1) if anchor == "left" else (at - len(text) - 1, at)
+                if (
+                    start >= 0
+                    and end <= _LETTERS_ACROSS
+                    and all(end <= a or b <= start for a, b in rows[row])
+                ):
+                    rows[row].append((start, end))
+                    yield {
+                        "x": str(event.date), "y": 0, "yref": "paper", "xanchor": anchor, "yanchor": "bottom",
+                        "yshift": row * _EVENT_ROW_HEIGHT, "text": f"<b>{plain(text)}</b>",
+                        "showarrow": False,
+                        "hovertext": f"{event.date}: {plain(event.label)}", **LABEL_BACKING,
+                    }  # fmt: skip
+                    break
 
 
 def _extremes(values: Floats, bins: int) -> Ints:
