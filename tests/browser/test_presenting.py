@@ -80,7 +80,7 @@ def test_working_by_keyboard_alone(app):
     assert app.text("#story-heading").startswith("1999-03-31")
     with app.answered():
         app.page.get_by_role("tab", name="Network").press("ArrowRight")
-    expect(app.page.get_by_text("When each link was on")).to_be_visible()
+    expect(app.page.get_by_text("Who led whom, and when")).to_be_visible()
 
 
 @pytest.mark.parametrize(("width", "height"), [(768, 1024), (1024, 768), (1920, 1080)])
