@@ -194,7 +194,7 @@ def half_life(gap: pd.Series) -> tuple[float, float, float]:
     values = values - values.mean()
     last, now = values[2:-1], values[3:]
     # Weighted, so that one wild month does not set the pace for all years.
-    older = (values / _volatility(pd.Series(values).diff()).to_numpy() ** 2)[1:-2]
+    older = (values / _volatility(pd.Series(values).diff()).to_numpy())[1:-2]
     kept = older @ now / (older @ last)
     persistence = Estimate(kept, newey_west(older * (now - kept * last) / (older @ last)))
     size, low, high = map(_steps_to_half, (persistence.size, persistence.low, persistence.high))
