@@ -23,6 +23,8 @@ def _derive(state: State, form: dict[str, str]) -> State:
     known, settings = all_series(state.settings), state.settings
     if made.name in known:
         raise InputError(f'There is a series "{made.name}" already. Give the new one another name.')
+    if missing := set(made.parts) - set(known):
+        raise InputError(f'There is no series "{min(missing)}". Choose one from the list.')
     # A series in other units would only be a copy beside the original.
     replaced = made.parts if len(made.parts) == 1 else []
     series = [*(name for name in chosen_series(settings) if name not in replaced), made.name]

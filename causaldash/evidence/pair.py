@@ -22,6 +22,8 @@ from causaldash.prices.transforms import Transform
 
 Date = str | datetime.date | None
 _MOST_EXAMINED = 12
+# A slower gap is hard to tell from a relation that has shifted, so it makes no headline.
+_SLOWEST_HALF_LIFE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +136,9 @@ def unled_followers(result: Result) -> list[tuple[str, Tie]]:
     return [
         (tie.follower, tie)
         for tie in ties(result).tied[:_MOST_EXAMINED]
-        if tie.follower and not Verdict(verdicts[tie.other_than(tie.follower), tie.follower]).beats_chance
+        if tie.follower
+        and tie.half_life[0] <= _SLOWEST_HALF_LIFE
+        and not Verdict(verdicts[tie.other_than(tie.follower), tie.follower]).beats_chance
     ]
 
 

@@ -11,6 +11,7 @@ from pydantic import Field
 from causaldash.core.errors import InputError, Remedy
 from causaldash.core.options import Options
 from causaldash.prices.closes import Closes, carried_closes, closes_by_series
+from causaldash.prices.jumps import adjusted, find_jumps
 from causaldash.prices.tables import as_numbers, in_date_order
 
 
@@ -54,10 +55,13 @@ def from_flags(derived: Any) -> Any:
         ) from None
 
 
-def with_derived(prices: pd.DataFrame, derived: Sequence[Derived], closes: Closes = None) -> pd.DataFrame:
+def with_derived(
+    prices: pd.DataFrame, derived: Sequence[Derived], closes: Closes, with_splits: Sequence[str]
+) -> pd.DataFrame:
     """``prices`` with a column for each, which may use those before it. It has values where its parts do.
 
-    It closes when its parts do; if their closing times differ, its own is unknown.
+    It closes when its parts do; if their closing times differ, its own is unknown. Parts in
+    ``with_splits`` are adjusted for them first.
     """
     if not derived:
         return prices
@@ -67,9 +71,12 @@ def with_derived(prices: pd.DataFrame, derived: Sequence[Derived], closes: Close
     made: dict[str, str | None] = {}
     for each in derived:
         _check(each, table.columns)
-        values = as_numbers(table[list(each.weights)]) @ np.array(list(each.weights.values()))
+        parts = pd.DataFrame(as_numbers(table[each.parts]), table.index, each.parts)
+        for name in set(each.parts) & set(with_splits):
+            parts[name] = adjusted(parts[name], find_jumps(parts[name], "log-return"))
+        values = parts[list(each.weights)].to_numpy() @ np.array(list(each.weights.values()))
         if each.per:
-            divisor = as_numbers(table[[each.per]])[:, 0]
+            divisor = parts[each.per].to_numpy()
             values = values / np.where(divisor == 0, np.nan, divisor)
         table[each.name] = values
         times = {(given | made).get(part) for part in each.parts}

@@ -142,7 +142,7 @@ class Prepared:
 
 
 def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
-    prices = with_derived(prices, options.derived, options.closes)
+    prices = with_derived(prices, options.derived, options.closes, options.adjust_splits)
     table = _chosen_series(in_date_order(prices), options)
     periods = join_periods(table)
     table = _in_range(periods.table if periods else table, options)

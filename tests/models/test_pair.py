@@ -149,4 +149,5 @@ def test_the_desks_study_of_crude_and_its_products(energy):
     for tie in (cd.ties(result).of("wti", name) for name in products):
         assert tie.verdict == "tied"
         assert "wti" not in tie.adjusters
-        assert 20 < tie.half_life[0] < 61
+        assert tie.half_life[1] < 61
+        assert tie.half_life[0] > 25

@@ -5,6 +5,7 @@ import pytest
 import causaldash as cd
 from causaldash.prices.derived import Derived
 from causaldash.prices.preparation import Preparation, prepare
+from tests.support.panels import as_prices, garch_returns
 
 PRICES = pd.DataFrame(
     {"Diesel": [2.0, 2.5, np.nan, 2.2], "WTI": [80.0, 110, 90, 85], "Gold": [10.0, 20, 30, 0]},
@@ -53,3 +54,11 @@ def test_it_is_spelled_stored_and_read_from_a_flag():
 def test_bad_definitions_are_refused_and_never_run(derived, words):
     with pytest.raises(cd.InputError, match=words):
         prepared(derived)
+
+
+def test_a_part_is_adjusted_for_its_splits_first():
+    whole = as_prices(garch_returns(2, 300, 0))
+    split = whole.assign(S0=whole["S0"] * np.where(np.arange(300) < 150, 4, 1))
+    ratio = [{"name": "Ratio", "weights": {"S0": 1}, "per": "S1"}]
+    found = prepare(split, Preparation(derived=ratio, adjust_splits=["S0"])).prices
+    np.testing.assert_allclose(found["Ratio"], found["S0"] / found["S1"])

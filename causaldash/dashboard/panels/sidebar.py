@@ -87,7 +87,7 @@ def _series(page: Page) -> list[Component]:
             ["preparation", "series"], values["series"], names, **{"aria-label": "Series"}, placeholder="Add…"
         )
     ]
-    parts.append(button("Make a spread or ratio…", does("dialog", "derived"), "link"))
+    parts.append(button("Make a spread or ratio…", does("dialog", "derived"), "link make-series"))
     if dataset.description:
         parts.append(html.P(dataset.description, className="help"))
     if dataset.names and isinstance(dates := dataset.prices.index, pd.DatetimeIndex):

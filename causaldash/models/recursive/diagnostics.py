@@ -142,3 +142,15 @@ def _samplings(series: Series) -> Iterator[tuple[str, Series]]:
             if len(sampled.returns) < 0.6 * rows:
                 rows = len(sampled.returns)
                 yield sampling, Series(sampled)
+    dates = prepared.prices.index
+    if (
+        isinstance(dates, pd.DatetimeIndex)
+        and dates.to_period("M").is_unique
+        and "moves" not in series.scales.values()
+    ):
+        quarters = prepared.prices[~dates.to_period("Q").duplicated(keep="last")]
+        if 2 <= len(quarters) < 0.6 * rows:
+            yield (
+                "quarterly",
+                Series(prepare(quarters, Preparation(transforms=prepared.transforms, closes=None))),
+            )

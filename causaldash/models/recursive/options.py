@@ -9,11 +9,9 @@ class RecursiveOptions(Options):
     """The model and the bootstrap of the forward, rolling and recursive tests."""
 
     lag: int = Field(2, ge=1, le=24, title="Lags tested", description="Past values of the source.")
-    extra_lags: int = Field(
-        0, ge=0, le=2, title="Extra lags", description="Fitted but not tested; 1 for levels that wander."
-    )
+    extra_lags: int = Field(0, ge=0, le=2, title="Extra lags", description="Not tested; 1 for levels.")
     window: int | None = Field(
-        None, ge=1, title="Shortest stretch", description="In values; by default a fifth of all."
+        None, ge=1, title="Shortest stretch", description="Values; by default a fifth."
     )
     levels: bool = Field(
         False, title="Test levels", description="Logs in place of returns, values in place of differences."
@@ -25,7 +23,7 @@ class RecursiveOptions(Options):
         None,
         ge=1,
         title="Hold the 5% over",
-        description="Over the whole sample, or over this many periods only, as Stata's tvgc does with 12.",
+        description="Stata's tvgc uses 12 periods.",
     )
     draws: int = Field(199, ge=19, le=9999, title="Draws", description="Samples in the bootstrap.")
     seed: int = Field(0, ge=0, title="Seed", description="The same seed gives the same draws.")

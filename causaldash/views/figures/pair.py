@@ -57,13 +57,11 @@ def response_figure(response: pd.DataFrame, step: str, unit: str) -> Figure:
     )
 
 
-def dates_figure(
-    series: Series, names: Sequence[str], chosen: pd.Index | None, events: Sequence[Event]
-) -> Figure:
+def dates_figure(series: Series, names: Sequence[str], chosen: pd.Index, events: Sequence[Event]) -> Figure:
     """A strip of the two series, each on its own scale, on which to drag dates."""
     dates = series.prepared.returns.index
     time = TimeAxis(dates)
-    traces = [time.shading(None if chosen is None else dates.isin(chosen))]
+    traces = [time.shading(dates.isin(chosen))]
     for name, colour in zip(names, (BLUE, AMBER), strict=True):
         level = series.level(name).loc[dates].to_numpy()
         scaled = (level - level.min()) / (np.ptp(level) or 1)

@@ -6,9 +6,8 @@ import pandas as pd
 
 from causaldash.evidence.pair import PairStudy
 from causaldash.models.pair.response import DELAYS, HORIZON
-from causaldash.prices.tables import spell_date
 from causaldash.views.words.terms import spell_number, spell_p
-from causaldash.views.words.units import SizeUnits, how_soon, in_words, step_name
+from causaldash.views.words.units import SizeUnits, how_soon, in_words, rough_date, step_name
 
 # Each sentence picks the stronger of two tests, or one step of ten.
 _OF_TWO, _OF_TEN = 0.025, 0.005
@@ -98,10 +97,9 @@ class PairWords:
                 f"There is no evidence that {source}’s past would have improved {forecasts}: the gain over "
                 f"{target}’s own past was {gain} of the squared error ({low} to {high})."
             )
-        said = (
-            f"{source}’s past would have cut the squared error in {forecasts} by {gain} ({low} to {high}; "
-            f"{p_is(found.p)})."
-        )
+        said = f"{source}’s past would have cut the squared error in {forecasts} by {gain} ({low} to {high})."
+        if found.low <= 0:
+            said += f" It does carry information ({p_is(found.p)}), but too little to be sure of a gain."
         if self.times_known:
             return said
         return f"{said} That holds only if {source} is priced no later than {target}."
@@ -110,4 +108,8 @@ class PairWords:
 def _period(row: Any) -> str:
     if isinstance(row["year"], str):
         return row["year"]
-    return f"{spell_date(row['from_date'])}–{spell_date(row['to_date'])}"
+    return rough_span(row["from_date"], row["to_date"])
+
+
+def rough_span(first: Any, last: Any) -> str:
+    return "–".join(dict.fromkeys(rough_date(date, (last - first) / 2) for date in (first, last)))

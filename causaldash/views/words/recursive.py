@@ -12,6 +12,7 @@ from causaldash.prices.tables import spell_date
 from causaldash.prices.transforms import TRANSFORM_LABELS
 from causaldash.views.words.pair import p_is
 from causaldash.views.words.terms import spell_p
+from causaldash.views.words.units import rough_date
 
 _REFERENCES = (
     "Baum, C. F., S. Hurn and J. Otero (2022). Testing for time-varying Granger causality. Stata Journal 22.",
@@ -42,7 +43,7 @@ def recursive_words(test: RecursiveTest, series: Series) -> str:
         dated = "rolling" if "rolling" in passing else passing[-1]
         runs = test.episodes[test.episodes["sequence"] == dated]
         spans = [
-            " to ".join(dict.fromkeys(map(spell_date, ends)))
+            " to ".join(dict.fromkeys(rough_date(end, test.dates[-1] - test.dates[-2]) for end in ends))
             for ends in runs.nlargest(2, "values")
             .sort_index()[["from_date", "to_date"]]
             .itertuples(index=False)

@@ -1,6 +1,9 @@
 """The top of the pair's page: the response to a move, on the dates that the user chooses."""
 
+from contextlib import suppress
+
 import numpy as np
+import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
@@ -13,6 +16,7 @@ from causaldash.dashboard.work import Work
 from causaldash.models.pair.response import between
 from causaldash.prices.tables import spell_date
 from causaldash.views.figures.pair import dates_figure
+from causaldash.views.words.pair import rough_span
 from causaldash.views.words.terms import link_name
 
 Dates = tuple[str, str]
@@ -21,18 +25,10 @@ _MOST_SPELLS = 4
 
 def render(page: Page, work: Work) -> Component:
     part, study, dates = page.need(RESPONSE, work), study_of(work), page.view.pair_dates
-    try:
-        chosen = between(page.result.returns, *dates).index if dates else None
-    except InputError:  # The response says so.
-        chosen = None
-    strip = dates_figure(study.series, page.pair, chosen, page.settings.events)
-    choices = _choices(page)
+    chosen, choices = _dates_between(page, dates), _choices(page)
     if dates and dates not in choices.values():
-        choices[
-            " to ".join(map(spell_date, chosen[[0, -1]]))
-            if chosen is not None and len(chosen)
-            else "No dates"
-        ] = dates
+        choices[" to ".join(map(spell_date, chosen[[0, -1]])) if len(chosen) else "No dates"] = dates
+    strip = dates_figure(study.series, page.pair, chosen, page.settings.events)
     buttons = [
         button(label, {**sends({"view": {"pair_dates": each}}), "aria-pressed": str(each == dates).lower()})
         for label, each in choices.items()
@@ -54,6 +50,13 @@ def render(page: Page, work: Work) -> Component:
     )
 
 
+def _dates_between(page: Page, dates: Dates | None) -> pd.Index:
+    with suppress(InputError):  # The response says so.
+        if dates:
+            return between(page.result.returns, *dates).index
+    return page.result.returns.index[:0]
+
+
 def _choices(page: Page) -> dict[str, Dates | None]:
     """All dates, the pair's spells, and a period that was selected in another view."""
     choices: dict[str, Dates | None] = {"All dates": None}
@@ -61,7 +64,7 @@ def _choices(page: Page) -> dict[str, Dates | None]:
         spells = page.leads.spells
         own = spells[(spells["source"] == page.pair[0]) & (spells["target"] == page.pair[1])]
         for first, last in own[["from_date", "to_date"]].head(_MOST_SPELLS).itertuples(index=False):
-            choices[f"Spell: {spell_date(first)} to {spell_date(last)}"] = (str(first), str(last))
+            choices[f"Spell {rough_span(first, last)}"] = (str(first), str(last))
     if page.view.selection and page.view.selection.kind == "period" and page.shaded is not None:
         first, last = page.result.dates[np.flatnonzero(page.shaded)[[0, -1]]]
         choices["The selected period"] = (str(first), str(last))
