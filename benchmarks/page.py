@@ -126,7 +126,7 @@ def _wait_rows(app: Dashboard) -> Iterator[list[str]]:
     yield timed(
         "A new window, then its chance check", lambda: (app.nudge("Window", "ArrowLeft"), app.checked())
     )
-    for view in ("Links", "Chance", "Sensitivity", "Tables", "Data", "Network"):
+    for view in ("Links", "Checks", "Tables", "Data", "Network"):
         yield timed(f"Open the {view} view, with its background work", lambda view=view: app.view(view))
     for label in ("Report (HTML)", "All tables (Excel)", "Graph (PNG)"):
         yield timed(f"Export: {label}", lambda label=label: app.export(label))

@@ -44,6 +44,10 @@
         svg.append(element("text", { x: label[0], y: label[1], "text-anchor": anchor, "font-size": size }, name));
       }
       app.byId("diagram").replaceChildren(svg);
+      // Long names reach past the arrows' frame.
+      const { x, width } = svg.getBBox();
+      const spare = width ? Math.max(0, 4 - x, x + width + 4 - diagram.size[0]) : 0;
+      svg.setAttribute("viewBox", `${-spare} 0 ${diagram.size[0] + 2 * spare} ${diagram.size[1]}`);
     },
 
     /** A PNG address. Cytoscape draws these several times faster than SVG. */

@@ -62,7 +62,7 @@
     rest(window) {
       shownNode = null;
       // The user is ahead of this answer.
-      if (playback.isPlaying() || app.hasUnsentChanges?.()) return forgetTheWalk();
+      if (playback.isPlaying() || app.hasUnsentChanges()) return forgetTheWalk();
       document.body.dataset.walking = false;
       pointAt(window == null ? lastFrame() : firstFrameFrom((frame) => app.history.windows[frame] < window), window != null);
     },

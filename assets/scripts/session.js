@@ -18,6 +18,7 @@
   let gesture = { name: "load", at: 0, fresh: false };
 
   app.session = session;
+  app.hasUnsentChanges = () => queue.length > 0;
   app.awaitedRequest = () => sent;
   /** How many changes the user has made; tests wait on it. */
   app.changes = 0;
@@ -27,6 +28,7 @@
     const continued = name !== null && name === gesture.name && performance.now() - gesture.at < SAME_GESTURE_MS;
     if (continued && queue.length) queue.pop();
     queue.push(change);
+    document.dispatchEvent(new CustomEvent("sending", { detail: change }));
     app.changes++;
     gesture = { name, at: performance.now(), fresh: gesture.fresh || !continued };
     app.refresh();
@@ -77,9 +79,9 @@
   function apply(reply) {
     Object.assign(session, { shown: reply.shown, have: reply.have });
     if (!sent.overtaken) session.link = reply.link;
-    const { tab, presenting } = reply.values.view;
+    const { tab, presenting, one_pair: onePair } = reply.values.view;
     if (tab !== document.body.dataset.tab) document.querySelector("main").scrollTop = 0;
-    Object.assign(document.body.dataset, { tab, presenting, outdated: reply.outdated, empty: !reply.shown });
+    Object.assign(document.body.dataset, { tab, presenting, onePair, outdated: reply.outdated, empty: !reply.shown });
     document.title = `${reply.title} · causaldash`;
     app.data = { upload: reply.values.source.upload, series: reply.series };
     values = reply.values;
@@ -97,6 +99,7 @@
   }
 
   app.show = (id, props) => {
+    document.dispatchEvent(new CustomEvent("showing", { detail: { id, props } }));
     app.controls.remember(props);
     app.setProps(id, props);
   };

@@ -125,4 +125,5 @@ def slider(
         box("label", schema["title"], symbol),
         box("slider-row", dragged, typed),
         html.P(schema["description"], className="help"),
+        title=schema["description"],
     )

@@ -63,7 +63,7 @@ class Request(Options):
     """The browser tab's own name, under which it watches jobs."""
     approved: tuple[str, ...] = ()
     stopped: dict[str, Stop] = {}  # noqa: RUF012
-    dialog: Literal["python", "events", "closes", "derived", "symbols"] | None = None
+    dialog: Literal["python", "events", "closes", "derived", "symbols", "pictures", "files"] | None = None
     export: str | None = None
 
 

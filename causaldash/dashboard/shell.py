@@ -7,7 +7,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from causaldash.dashboard.controls import binding
-from causaldash.dashboard.panels import header, network, sidebar, spillover
+from causaldash.dashboard.panels import header, network, overview, sidebar, spillover
 from causaldash.dashboard.state import Tab
 from causaldash.dashboard.widgets import box
 from causaldash.server.jobs import job_stores
@@ -51,12 +51,7 @@ def shell() -> Component:
                 box("", id="status"),
                 box("", id="notices"),
             ),
-            box(
-                "overview",
-                box("card findings", box("", id="findings"), box("jobs", id="chance-jobs")),
-                box("card", id="headlines"),
-            ),
-            network.frame(),
+            box("workspace", *overview.frame(), network.frame()),
             spillover.frame(),
             box("view", box("cards", id="view"), box("cards", id="view-foot")),
         ]

@@ -186,9 +186,9 @@ def test_odd_series_names_stay_plain_text_in_every_view(app, saved):
     app.upload(
         saved(as_prices(with_lead(garch_returns(3, 500, seed=3), "S1", "S0", 0.6)).set_axis(names, axis=1))
     )
-    assert "Is <b>x</b> priced later than =1+2?" in app.checked().text("#findings")
+    assert "Is <b>x</b> priced later than =1+2?" in app.checked().findings()
     assert all(name in app.page.locator("#diagram").text_content() for name in names)
-    for view in ("Links", "Chance", "Sensitivity", "Tables", "Data"):
+    for view in ("Links", "Checks", "Tables", "Data"):
         app.view(view)
         expect(app.checked().page.locator("#view")).to_contain_text("<b>x</b>")
         assert app.page.locator("#view b").count() == 0

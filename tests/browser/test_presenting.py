@@ -22,7 +22,8 @@ def test_saving_settings_reruns_in_the_command_line_in_python_and_in_the_page(ap
     assert [str(summary["nodes"]), str(summary["regimes"])] == shown
 
     app.page.get_by_role("button", name="Export").click()
-    app.page.get_by_role("menuitem", name="Show the Python").click()
+    app.page.get_by_role("menuitem", name="Other files").click()
+    app.page.get_by_role("button", name="Show the Python").click()
     script = {}
     exec(app.text("pre"), script)
     assert script["result"].summary()["regimes"] == summary["regimes"]
@@ -116,7 +117,7 @@ def test_a_team_server_under_gunicorn_behind_a_prefix(new_visitor, tmp_path):
         app = new_visitor(f"{server.url}tools/prices/").open("?token=sesame")
         app.upload(shipped("data") / "planted.csv")
         app.type("Window value", "60")
-        assert "a 1% move in Alpha was followed" in app.checked().text("#findings")
+        assert "a 1% move in Alpha was followed" in app.checked().findings()
         assert json.loads(app.export("Summary (JSON)").read_bytes())["window"] == 60
         assert "sesame" not in app.page.url
         app.page.close()

@@ -77,7 +77,7 @@ def test_a_bad_window_keeps_the_picture_and_offers_a_remedy(app):
     app.checked().type("Window value", "4")
     assert "The shortest that works is 11" in app.text("#status")
     assert len(app.graph("node")) == 117
-    assert "chance" not in app.text("#findings")
+    assert "chance" not in app.findings()
     expect(app.page.locator("body")).to_have_attribute("data-outdated", "true")
     app.click("Use a window of 11")
     shows(app, cd.analyze(MARKETS, window=11))
@@ -128,7 +128,8 @@ def test_pinning_a_result_and_comparing_another_window(app):
 
 
 def test_clicking_a_sensitivity_plot_adopts_the_setting(app):
-    app.view("Sensitivity")
+    app.view("Checks")
+    app.click("At other settings")
     for title, point, label, value in (
         ("Network size by window", 5, "Window value", "120"),
         ("What each threshold does", 1, "Noise tolerance value", "1"),
@@ -140,13 +141,14 @@ def test_clicking_a_sensitivity_plot_adopts_the_setting(app):
 
 def test_the_chance_view_names_the_planted_links_and_follows_its_options(app):
     app.from_menu("Choose data", "Planted links")
-    app.view("Chance")
+    app.view("Checks")
     app.checked()
     for link in ("move in Alpha", "move in Gamma", "move in Beta"):
-        assert link in app.text("#findings")
+        assert link in app.findings()
     expect(
         app.page.locator(".card", has_text="A network from chance data").locator(".point").first
     ).to_be_visible()
+    app.page.get_by_text("Options of the check").click()
     app.choose("What chance means", "The series are unrelated")
     assert "No verdict" in app.checked().text("#view")
 
@@ -159,7 +161,8 @@ def test_changing_the_rossler_coupling(new_visitor):
     expect(forward).to_contain_text("Evidence, even")
     app.type("Coupling value", "0")
     expect(forward).to_contain_text("No evidence")
-    app.view("Sensitivity")
+    app.view("Checks")
+    app.click("At other settings")
     expect(app.page.locator("#view")).to_contain_text("With X's past too")
     app.from_menu("Choose data", "Gold and the dollar")
     assert "source.example=gold-dollar" in app.page.url

@@ -94,10 +94,30 @@ class Dashboard:
             self.page.set_input_files("#file-input", files)
 
     def export(self, label: str) -> Path:
+        """From the Export menu, or from the dialog that is one step further."""
         self.page.get_by_role("button", name="Export").click()
+        further = self.page.get_by_role(
+            "menuitem", name="Pictures" if label.endswith("G)") else "Other files"
+        )
+        further.wait_for()
+        offer = self.page.get_by_role("menuitem", name=label, exact=True)
+        if in_dialog := not offer.count():
+            further.click()
+            offer = self.page.get_by_role("dialog").get_by_role("button", name=label, exact=True)
         with self.page.expect_download() as download:
-            self.page.get_by_role("menuitem", name=label, exact=True).click()
+            offer.click()
+        if in_dialog:
+            self.close_dialog()
         return download.value.path()
+
+    def close_dialog(self) -> None:
+        self.page.get_by_role("dialog").get_by_role("button", name="Close", exact=True).click()
+        self.page.get_by_role("dialog").wait_for(state="hidden")
+        self.settle()
+
+    def findings(self) -> str:
+        """The folded ones too."""
+        return self.page.locator("#findings").text_content() or ""
 
     def click_graph(self, selector: str) -> None:
         place = """(selector) => {

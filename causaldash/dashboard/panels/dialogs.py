@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from causaldash.dashboard.page import Page, Panel
-from causaldash.dashboard.panels import closes, derived
+from causaldash.dashboard.panels import closes, derived, exports
 from causaldash.dashboard.widgets import box, button, does, form, icon_button, problem, sends
 from causaldash.prices.symbols import READY_LISTS
 from causaldash.views.figures.time_axis import TimeAxis
@@ -70,6 +70,8 @@ def _symbols(page: Page) -> list[Component]:
 
 _DIALOGS = {
     "python": ("The Python for this result", _python),
+    "pictures": ("Export a picture", exports.pictures),
+    "files": ("Other files", exports.files),
     "events": ("Events", _events),
     "closes": ("Closing times", closes.render),
     "derived": ("Make a series from others", derived.content),

@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from causaldash.dashboard.page import Page, Panel
+from causaldash.dashboard.panels.exports import IN_THE_MENU
 from causaldash.dashboard.widgets import box, button, does, icon, icon_button, sends
 from causaldash.prices.examples import EXAMPLES
 from causaldash.server.access import visitor
@@ -20,9 +21,9 @@ def frame(tabs: Component) -> Component:
     )
     tools = box(
         "tools",
-        button([icon("upload"), "Upload"], does("upload"), "quiet editing"),
-        button([icon("link"), "Share"], does("share"), "quiet"),
-        dropdown([icon("download"), "Export"], _export_items(), "quiet editing", "Export", "bottom-end"),
+        button(_labelled("upload", "Upload"), {**does("upload"), "aria-label": "Upload"}, "quiet editing"),
+        button(_labelled("link", "Share"), {**does("share"), "aria-label": "Share"}, "quiet"),
+        dropdown(_labelled("download", "Export"), _export_items(), "quiet editing", "Export", "bottom-end"),
         icon_button("present", "Present", sends({"view": {"presenting": True}}), "editing"),
         button("Leave presentation", sends({"view": {"presenting": False}}), "quiet presenting"),
         icon_button("theme", "Light or dark", does("theme")),
@@ -31,6 +32,11 @@ def frame(tabs: Component) -> Component:
     return html.Header(
         [sidebar, box("brand", html.Span(className="logo"), html.Span("causaldash")), data, tabs, tools]
     )
+
+
+def _labelled(name: str, label: str) -> list[Component]:
+    """A narrow screen shows the icon alone."""
+    return [icon(name), html.Span(label, className="wording")]
 
 
 def dropdown(label: Any, items: Any, look: str, name: str, position: Any = "bottom-start") -> Component:
@@ -46,15 +52,13 @@ def item(label: Any, effect: dict[str, Any], **more: Any) -> Component:
     return dmc.MenuItem(label, **effect, **more)
 
 
-def _export_items() -> Component:
-    columns: dict[str, list[Component]] = {}
-    for name, export in EXPORTS.items():
-        columns.setdefault(export.group, []).append(item(export.label, does("export", name)))
-    columns["Settings"] += [
-        item("Load settings…", does("upload")),
-        item("Show the Python…", does("dialog", "python")),
+def _export_items() -> list[Component]:
+    return [
+        *(item(EXPORTS[name].label, does("export", name)) for name in IN_THE_MENU),
+        item("Pictures…", does("dialog", "pictures")),
+        dmc.MenuDivider(),
+        item("Other files…", does("dialog", "files")),
     ]
-    return box("menu-columns", *(box("", dmc.MenuLabel(group), *items) for group, items in columns.items()))
 
 
 def _data_items(page: Page) -> list[Component]:
@@ -75,6 +79,7 @@ def _data_key(page: Page) -> object:
 
 
 PANELS = [
+    Panel("scheme", lambda page: page.view.theme, prop=None),
     Panel("data-title", lambda page: page.asked.dataset.title, lambda page: page.asked.dataset.title),
     Panel("data-menu", _data_items, _data_key),
 ]

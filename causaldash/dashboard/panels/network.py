@@ -48,15 +48,16 @@ def frame() -> Component:
         slider(View, ["view", "min_visits"], defaults.min_visits, 1, 50),
     ]
     colouring = control(
-        View, ["view", "colouring"], defaults.colouring, label=None, w=150, **{"aria-label": "Colour by"}
+        View, ["view", "colouring"], defaults.colouring, label=None, w=128, **{"aria-label": "Colour by"}
     )
     toolbar = box(
         "toolbar",
-        html.H2("Patterns and the steps between them"),
+        html.H2("Patterns and steps"),
         box("editing inline", html.Span("Colour by", className="help"), colouring),
-        _popover([icon("sliders"), "Display"], box("controls", *display), "editing"),
+        _popover("sliders", "Display", box("controls", *display), "editing"),
         _popover(
-            [icon("help"), "How to read this"],
+            "help",
+            "How to read this",
             html.Ul([html.Li(line) for line in _HOW_TO_READ], className="reading"),
         ),
         icon_button("fit", "Fit the graph", does("fit")),
@@ -106,9 +107,14 @@ def frame() -> Component:
     )
 
 
-def _popover(label: list[Any], content: Component, look: str = "") -> Component:
+def _popover(name: str, label: str, content: Component, look: str = "") -> Component:
     """Mantine's would unmount its controls, and they would come back with their first values."""
-    summary = html.Summary(label, className="button small quiet", role="button")
+    summary = html.Summary(
+        [icon(name), html.Span(label, className="wording")],
+        className="button small quiet",
+        role="button",
+        **{"aria-label": label},  # type: ignore[arg-type]
+    )
     return html.Details([summary, html.Div(content)], className=f"popover {look}")
 
 

@@ -1,4 +1,4 @@
-"""The top of every view: what went wrong, what to know, the findings and the headline figures."""
+"""The top of the page: what went wrong, what to know, the findings and the headline figures."""
 
 from dash import html
 from dash.development.base_component import Component
@@ -7,7 +7,17 @@ from causaldash.core.errors import InputError
 from causaldash.core.phrases import spell_duration
 from causaldash.dashboard.page import Page, Panel, Pending
 from causaldash.dashboard.tasks import CHANCE, LEADS
-from causaldash.dashboard.widgets import awaiting, button, does, finding_list, message, problem, sends
+from causaldash.dashboard.widgets import (
+    awaiting,
+    box,
+    button,
+    does,
+    finding_list,
+    icon,
+    message,
+    problem,
+    sends,
+)
 from causaldash.views.findings import findings
 from causaldash.views.words.account import headline_figures, range_heading
 from causaldash.views.words.notices import notices
@@ -22,6 +32,17 @@ _SHOWN = (
     "rising_pathways",
     "falling_pathways",
 )
+
+
+def frame() -> list[Component]:
+    """Outside the Links view the first finding stands alone, until the others are asked for."""
+    labels = [html.Span("More", className="folded"), html.Span("Less", className="unfolded")]
+    effect = {**does("unfold", "findings"), "aria-label": "More findings"}
+    more = button([*labels, icon("chevron")], effect, "small quiet", id="more-findings")
+    return [
+        box("card findings overview", box("", id="findings"), more, box("jobs", id="chance-jobs")),
+        box("card", id="headlines"),
+    ]
 
 
 def _status(page: Page) -> list[Component]:

@@ -47,6 +47,7 @@ def frame() -> Component:
                 "Series",
                 box("controls", id="series-controls"),
                 _fold("Returns and sampling", "preparation-controls"),
+                tools=button([icon("help"), "Help"], does("unfold", "help"), "small quiet", id="more-help"),
                 look="",
             ),
             _section("Spillover", box("controls", id="spillover-controls"), look="spillover-only"),
@@ -57,8 +58,13 @@ def frame() -> Component:
                 _fold("Method options", "option-controls"),
                 tools=dropdown(["Presets", icon("chevron")], presets, "small quiet", "Presets"),
             ),
-            _section("Thresholds", box("controls", id="threshold-controls"), _fold("More", "more-controls")),
-            _section("Focus", box("controls", id="focus-controls")),
+            _section(
+                "Thresholds",
+                box("controls", id="threshold-controls"),
+                _fold("More", "more-controls"),
+                look="windowed-only network-only",
+            ),
+            _section("Focus", box("controls", id="focus-controls"), look="windowed-only network-only"),
         ],
         **{"aria-label": "Controls"},  # type: ignore[arg-type]
     )
@@ -89,7 +95,7 @@ def _series(page: Page) -> list[Component]:
     ]
     parts.append(button("Make a spread or ratio…", does("dialog", "derived"), "link make-series"))
     if dataset.description:
-        parts.append(html.P(dataset.description, className="help"))
+        parts.append(html.P(dataset.description, className="help about"))
     if dataset.names and isinstance(dates := dataset.prices.index, pd.DatetimeIndex):
         ends = {"start": dates[0], "end": dates[-1]}
         parts.append(box("side-by-side", *(_date(name, values[name], end) for name, end in ends.items())))
@@ -187,6 +193,7 @@ PANELS = [
         lambda page: [
             *_options(page, Preparation, "preparation", "transform", "sampling", "skip_non_positive"),
             remedy_button(SET_CLOSES),
+            button("Make a spread or ratio…", does("dialog", "derived"), "small"),
         ],
         _once,
     ),

@@ -5,6 +5,7 @@ from causaldash.views.exports.plots import PLOTS
 from causaldash.views.words.account import scope
 
 PICTURES = {"graph": "Graph", "timeline": "Timeline", "links-by-date": "Links by date", "pair": "One pair"}
+FORMS = ("png", "svg")
 
 
 def picture(name: str, form: str, bundle: Bundle) -> bytes:
