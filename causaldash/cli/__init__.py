@@ -1,6 +1,8 @@
 """The command line. This module imports nothing slow, so that ``causaldash --help`` answers at once."""
 
 import importlib
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -9,7 +11,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from causaldash.cli.terminal import remedy_lines, tell
-from causaldash.core.errors import InputError
+from causaldash.core.errors import InputError, is_disk_full
 
 # Their options come from pydantic classes, so each is built only when it is used.
 _GENERATED = {
@@ -77,8 +79,21 @@ def clear_cache() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # As an exception, so that unfinished files are removed on the way out.
+    earlier_handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(arguments, prog_name="causaldash")
     except InputError as error:
         tell(f"Error: {error.message}", *remedy_lines(error.remedies))
         sys.exit(1)
+    except MemoryError:
+        tell("Error: There is not enough memory. Choose fewer series or dates, or a larger --step.")
+        sys.exit(1)
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+        tell(f"Error: Cannot write the output: {error.strerror}. Free some space, or write it elsewhere.")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python tries again as it exits.
+        sys.exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, earlier_handler)

@@ -15,7 +15,7 @@ from causaldash.cli.spillover import spillover_overview, tell_cautions
 from causaldash.cli.terminal import emit, progress_bar, remedy_lines, show, tell
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import listed, spell_duration
-from causaldash.evidence.chance import ChanceCheck, chance, chance_seconds
+from causaldash.evidence.chance import ChanceCheck, chance, chance_seconds, check_cost
 from causaldash.methods import available_methods
 from causaldash.pipeline.analysis import Analysis
 from causaldash.pipeline.result import Result
@@ -123,12 +123,14 @@ def _would_change(saved: Path, settings: Settings) -> bool:
 
 def _check(result: Result, wanted: bool | None) -> ChanceCheck | None:
     options = result.settings.chance
-    if wanted is None and (seconds := chance_seconds(result, options)) > UNASKED_SECONDS:
-        tell(f"Not checked against chance, which would take about {spell_duration(seconds)}. Add --chance.")
-        return None
     if wanted is False:
         return None
     try:
+        check_cost(result, options)
+        if wanted is None and (seconds := chance_seconds(result, options)) > UNASKED_SECONDS:
+            duration = spell_duration(seconds)
+            tell(f"Not checked against chance, which would take about {duration}. Add --chance.")
+            return None
         return chance(result)
     except InputError as error:
         if wanted:

@@ -1,5 +1,6 @@
 """Errors and notices for the user, with their remedies."""
 
+import errno
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -56,6 +57,11 @@ class InputError(ValueError):
     def __str__(self) -> str:
         ways = [remedy.keywords for remedy in self.remedies if remedy.changes][:_MOST_SPELLED_OUT]
         return f"{self.message} In Python, pass {' or '.join(ways)}." if ways else self.message
+
+
+def is_disk_full(error: Exception) -> bool:
+    """Or a quota or a limit on the size of files is reached."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _literal(value: Any) -> str:

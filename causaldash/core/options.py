@@ -7,10 +7,12 @@ the class's docstring.
 import inspect
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from causaldash.core.errors import InputError
 
+# Kernels and JSON hold 64 bits. A count leaves room for arithmetic; a seed may be a reading of the clock.
+_LARGEST_COUNT, _LARGEST_SEED = 10**15, 2**63 - 1
 # By the type of pydantic's error, or by that type's first word.
 _RULES = {
     "greater_than_equal": "should be at least {ge}",
@@ -48,6 +50,17 @@ class Options(BaseModel):
             for name, field in cls.model_fields.items()
         ]
         cls.__doc__ = "\n".join([inspect.cleandoc(cls.__doc__ or ""), "", "Args:", *lines]).lstrip()
+
+    @field_validator("*")
+    @classmethod
+    def _refuse_vast_numbers(cls, value: Any, info: ValidationInfo) -> Any:
+        name = str(info.field_name)
+        largest = _LARGEST_SEED if name == "seed" else _LARGEST_COUNT
+        parts = value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else [value]
+        if any(isinstance(part, int) and abs(part) > largest for part in parts):
+            label = cls.model_fields[name].title or name
+            raise InputError(f"{label} is too large: it should be at most {largest:,}.")
+        return value
 
     def changed(self, changes: dict[str, Any]) -> Self:
         """A validated copy with ``changes`` merged in; nested dictionaries change nested options."""

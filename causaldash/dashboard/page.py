@@ -277,9 +277,12 @@ class Page:
         """A task's value, from the cache or computed now if that is quick; otherwise a ``Pending``."""
         work = work or self.work
         key = task.key(work)
-        self.tasks.add(task.name)
+        self.tasks |= {each.name for each in (task, task.builds_on) if each}
         if (value := shared_cache().get(key)) is not None:
             return value
+        first = task.builds_on
+        if first and first.worth_it(work) and isinstance(begun := self.need(first, work), Pending):
+            return begun
         seconds = task.seconds(work)
         if seconds < QUICK_SECONDS:
             return task.run(work)

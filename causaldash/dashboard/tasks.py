@@ -6,10 +6,10 @@ Declare a ``Task`` at the top level of the panel's module that needs it. Those h
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from causaldash.dashboard.work import Work
-from causaldash.evidence.chance import chance, chance_seconds, check_cost
+from causaldash.evidence.chance import ChanceCheck, chance, chance_seconds, check_cost, judged, run_reruns
 from causaldash.evidence.firmness import nearby_networks, nearby_seconds
 from causaldash.models.leads import leads_seconds
 from causaldash.models.spillover.result import measure_spillover, spillover_seconds
@@ -22,6 +22,7 @@ Lane = Literal["result", "chance", "extra", "export"]
 QUICK_SECONDS = 0.4
 UNKNOWN_BUT_SHORT = 1.0
 """The estimate, in seconds, for work that should run unasked but outside the request."""
+_MOST_BYTES_OF_NETWORKS = 2**28
 
 Value = TypeVar("Value")
 
@@ -58,6 +59,10 @@ class Task(Job, Generic[Value]):
     """Longer work waits for a click."""
     check_cost: Callable[[Work], None] | None = None
     """Refuses as ``compute`` would, so that such work is not offered. By default, past the limit of hours."""
+    builds_on: "Task[Any] | None" = None
+    """A slow part with fewer inputs. As a job of its own, it survives a change to the others."""
+    worth_it: Callable[[Work], bool] = lambda _: True
+    """Whether to run this task first, where another builds on it."""
 
     def key(self, work: Work) -> str:
         return in_family(work.dataset.key, self.name, self.inputs(work))
@@ -89,13 +94,44 @@ LEADS = Task(
     "chance",
     longest_unasked=math.inf,
 )
+
+
+def _check_is_long_and_its_networks_fit(work: Work) -> bool:
+    network, options = work.result.network, work.state.settings.chance
+    # At worst each window has a pattern, an edge and their numbers to itself.
+    size = options.draws * len(network.sequence) * (network.patterns.shape[1] + 64)
+    return chance_seconds(work.result, options) >= UNASKED_SECONDS and size < _MOST_BYTES_OF_NETWORKS
+
+
+def _check_seconds(work: Work) -> float:
+    if _RERUNS.worth_it(work) and _RERUNS.key(work) in shared_cache():
+        return UNKNOWN_BUT_SHORT
+    return max(UNKNOWN_BUT_SHORT, _RERUNS.seconds(work))
+
+
+def _check(work: Work) -> ChanceCheck:
+    if _RERUNS.worth_it(work):
+        return judged(work.result, work.state.settings.chance, *_RERUNS.run(work))
+    return chance(work.result)
+
+
+_RERUNS = Task(
+    "Rerunning on chance data",
+    lambda work: (work.analysis.network_key, work.state.settings.chance),
+    lambda work: chance_seconds(work.result, work.state.settings.chance),
+    lambda work: run_reruns(work.result, work.state.settings.chance, keep_networks=True),
+    "chance",
+    check_cost=lambda work: check_cost(work.result, work.state.settings.chance),
+    worth_it=_check_is_long_and_its_networks_fit,
+)
 CHANCE = Task(
     "Checking against chance",
     lambda work: (work.analysis.result_key, work.state.settings.chance, work.state.settings.smoothing),
-    lambda work: max(UNKNOWN_BUT_SHORT, chance_seconds(work.result, work.state.settings.chance)),
-    lambda work: chance(work.result),
+    _check_seconds,
+    _check,
     "chance",
-    check_cost=lambda work: check_cost(work.result, work.state.settings.chance),
+    check_cost=_RERUNS.check_cost,
+    builds_on=_RERUNS,
 )
 SPILLOVER = Task(
     "Measuring spillover",

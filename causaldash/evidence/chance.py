@@ -11,7 +11,7 @@ from causaldash.core.errors import Remedy
 from causaldash.evidence.family import LEVEL
 from causaldash.evidence.graph_tables import graph_tables
 from causaldash.evidence.link_tables import changed_links, dated_only_if_changed, link_tables
-from causaldash.evidence.reruns import Histogram, Rerun, Watched, record_of, run_seconds, tally_draws
+from causaldash.evidence.reruns import Histogram, Rerun, Tally, Watched, record_of, run_seconds, tally_draws
 from causaldash.evidence.verdicts import judge_figures, judge_links
 from causaldash.models.verdict import Verdict
 from causaldash.network.structure import Structure
@@ -117,6 +117,14 @@ def chance(
     options = result.settings.chance.changed(
         {name: value for name, value in given.items() if value is not None}
     )
+    return judged(result, options, *run_reruns(result, options))
+
+
+def run_reruns(result: Result, options: ChanceOptions, keep_networks: bool = False) -> tuple[Tally, Tally]:
+    """The slow part: the tallies under the null and with constant links.
+
+    With ``keep_networks`` they hold for any thresholds and smoothing, at a cost in memory.
+    """
     check_cost(result, options)
     null_draws, constant_draws = rerun_counts(result, options)
     # Under a shuffle the graph is shown beside the shuffle's graphs, as in the gold and dollar paper.
@@ -125,20 +133,25 @@ def chance(
         result,
         rerun,
         null_draws,
-        Watched.of(result, graph=shuffled, timing=False),
+        Watched.of(result, graph=shuffled, timing=False, keeps_networks=keep_networks),
         "Rerunning on chance data",
     )
     constant = tally_draws(
         result,
         rerun.with_constant_links(result),
         constant_draws,
-        Watched.of(result, graph=not shuffled, timing=True),
+        Watched.of(result, graph=not shuffled, timing=True, keeps_networks=keep_networks),
         "Rerunning with constant links",
     )
+    return by_chance, constant
 
+
+def judged(result: Result, options: ChanceOptions, by_chance: Tally, constant: Tally) -> ChanceCheck:
+    """The check, from what ``run_reruns`` gave."""
+    shuffled = options.null != "no-lead"
     pairs, episodes = link_tables(result, by_chance.records)
     pairs, episodes = judge_links(result, options, pairs.assign(changed=changed_links(constant)), episodes)
-    graphs = by_chance if shuffled else constant
+    graphs = (by_chance if shuffled else constant).under(result.settings)
     metrics, motifs = graph_tables(result, record_of(result), graphs.records, calibrated=not shuffled)
     floor = by_chance.smallest_p.quantile(LEVEL)
     return ChanceCheck(

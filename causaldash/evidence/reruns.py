@@ -1,5 +1,6 @@
 """Rerun the analysis on surrogates, and keep only a few numbers from each."""
 
+import copy
 import math
 import sys
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ from causaldash.methods.measurement import links_on, measure_values
 from causaldash.network.hurst import hurst_exponents
 from causaldash.network.structure import Structure
 from causaldash.network.tendencies import trailing_mean
+from causaldash.network.transitions import Network
 from causaldash.pipeline.analysis import focused_network
 from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.pipeline.result import Result
@@ -81,14 +83,17 @@ class Watched(NamedTuple):
     """The data's commonest. Without them, no graph is built."""
     unevenness: Floats | None
     """Each link's, in the data."""
+    keeps_networks: bool = False
+    """Then thresholds and smoothing are left for ``Tally.under`` to apply."""
 
     @classmethod
-    def of(cls, result: Result, graph: bool, timing: bool) -> "Watched":
+    def of(cls, result: Result, graph: bool, timing: bool, keeps_networks: bool = False) -> "Watched":
         measurement, network = result.measurement, result.network
         keys = pattern_keys(network, result.settings.focus, measurement.links, result.focus)
         return cls(
             keys[commonest_nodes(network)] if graph else None,
             unevenness(result.settings.method, measurement.block) if timing else None,
+            keeps_networks,
         )
 
 
@@ -102,6 +107,17 @@ class Tally:
         self.smallest_p = Histogram(_P_BINS)
         self.as_uneven = np.zeros(pair_count, np.int64)
         """For each pair: the runs in which it is at least as uneven as in the data."""
+        self.networks: list[Network] = []
+
+    def under(self, settings: Settings) -> "Tally":
+        """With the figures of the networks that were kept, under these thresholds and this smoothing."""
+        if not self.networks:
+            return self
+        tally = copy.copy(self)
+        tally.records, tally.self_loop = self.records.copy(), Histogram(_SELF_LOOP_BINS)
+        for record, network in zip(tally.records, self.networks, strict=True):
+            tally._note_structure(record, network, settings)
+        return tally
 
     def absorb(self, other: "Tally", places: range) -> None:
         self.records[places] = other.records
@@ -109,6 +125,7 @@ class Tally:
         self.link_count.counts += other.link_count.counts
         self.smallest_p.counts += other.smallest_p.counts
         self.as_uneven += other.as_uneven
+        self.networks += other.networks
 
     def note(
         self, place: int, block: Block, pairs: pd.MultiIndex, settings: Settings, watched: Watched
@@ -124,7 +141,7 @@ class Tally:
         if watched.unevenness is not None:
             self.as_uneven += unevenness(settings.method, block) >= watched.unevenness
         if watched.patterns is not None:
-            self._note_graph(record, block, links, pairs, settings, watched.patterns)
+            self._note_graph(record, block, links, pairs, settings, watched.patterns, watched.keeps_networks)
 
     def _note_graph(
         self,
@@ -134,15 +151,13 @@ class Tally:
         pairs: pd.MultiIndex,
         settings: Settings,
         watched: Keys,
+        keep: bool,
     ) -> None:
         chosen, network = focused_network(block.symbols, pairs, settings)
-        structure = Structure(network, settings.thresholds)
-        figures = structure.figures()
-        for name in FIGURES:
-            # Pathways can outnumber what a float holds.
-            record[name] = np.nan if figures[name] is None else min(figures[name], sys.float_info.max)
-        self.self_loop.add(trailing_mean(structure.self_loop[network.sequence], settings.smoothing))
-
+        if keep:
+            self.networks.append(network)
+        else:
+            self._note_structure(record, network, settings)
         keys, common = pattern_keys(network, settings.focus, links, chosen), commonest_nodes(network)
         record["common_keys"][: len(common)] = keys[common]
         record["common_visits"][: len(common)] = network.visits[common]
@@ -151,6 +166,14 @@ class Tally:
         record["watched_visits"][found] = network.visits[nodes]
         record["watched_hurst"] = np.nan
         record["watched_hurst"][found] = hurst_exponents(network, nodes)
+
+    def _note_structure(self, record: np.void, network: Network, settings: Settings) -> None:
+        structure = Structure(network, settings.thresholds)
+        figures = structure.figures()
+        for name in FIGURES:
+            # Pathways can outnumber what a float holds.
+            record[name] = np.nan if figures[name] is None else min(figures[name], sys.float_info.max)
+        self.self_loop.add(trailing_mean(structure.self_loop[network.sequence], settings.smoothing))
 
 
 @dataclass(frozen=True, eq=False)

@@ -96,7 +96,12 @@ def scan_seconds(result: Result, windows: Sequence[int] | None = None, draws: in
 
 
 def window_ladder(result: Result) -> list[int]:
-    """About ten sizes that suit the method and leave at least half the data, and the one in use."""
+    """The standard sizes, and the one in use."""
+    return sorted({*standard_windows(result), result.measurement.window})
+
+
+def standard_windows(result: Result) -> list[int]:
+    """About ten sizes that suit the method and leave at least half the data; failing any, the one in use."""
     method, (length, count) = result.settings.method, result.returns.shape
     shortest, longest = method.shortest_window(count), length // 2
     ladder = range(100, 1001, 100) if method.default_window > _LADDER[-1] else _LADDER
@@ -104,7 +109,7 @@ def window_ladder(result: Result) -> list[int]:
     if len(rungs) < _FEWEST_RUNGS and shortest < longest:
         first = max(shortest, longest // 8)
         rungs = np.geomspace(first, longest, _FEWEST_RUNGS + 1).round().astype(int).tolist()
-    return sorted({*rungs, result.measurement.window})
+    return sorted(set(rungs)) or [result.measurement.window]
 
 
 def scan_thresholds(result: Result) -> dict[str, pd.DataFrame]:

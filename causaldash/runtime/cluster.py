@@ -1,5 +1,6 @@
 """Tasks on a Dask cluster, for ``execution.running(scheduler=...)``."""
 
+import logging
 import pickle
 import time
 from collections.abc import Callable, Iterator
@@ -27,6 +28,9 @@ class Cluster:
                 "Running on a cluster needs Dask, the [cluster] extra. Install it: pip install distributed"
             ) from None
         self._address = address
+        # It logs a traceback for each lost connection, of which the caller hears in one sentence.
+        for name in ("client", "batched", "core"):
+            logging.getLogger(f"distributed.{name}").setLevel(logging.CRITICAL)
         try:
             self._client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -61,7 +65,15 @@ class Cluster:
         self._client.close()
 
     def _count_threads(self) -> int:
-        return sum(self._client.nthreads().values())
+        try:
+            return sum(self._client.nthreads().values())
+        except OSError as error:  # The client can learn of a lost scheduler later than this call does.
+            raise self._went_away() from error
+
+    def _went_away(self) -> InputError:
+        return InputError(
+            f"The Dask scheduler at {self._address} went away during the run. Start it and run again."
+        )
 
     def _no_workers(self) -> InputError:
         return InputError(f"The cluster has no workers. Start some with: dask worker {self._address}")
@@ -69,6 +81,7 @@ class Cluster:
     @contextmanager
     def _explaining(self) -> Iterator[None]:
         from distributed import KilledWorker
+        from distributed.comm import CommClosedError
 
         try:
             yield
@@ -78,11 +91,9 @@ class Cluster:
                 "Give them more, or use fewer series or dates."
             ) from error
         except Exception as error:
-            if self._client.status == "running" and not isinstance(error, CancelledError):
+            if self._client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
                 raise
-            raise InputError(
-                f"The Dask scheduler at {self._address} went away during the run. Start it and run again."
-            ) from error
+            raise self._went_away() from error
 
 
 @dataclass(frozen=True)

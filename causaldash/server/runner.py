@@ -1,6 +1,5 @@
 """The process that runs one job. It is started ahead of need, and waits with the engine loaded."""
 
-import errno
 import gc
 import importlib
 import json
@@ -20,7 +19,7 @@ from typing import cast
 
 import psutil
 
-from causaldash.core.errors import InputError
+from causaldash.core.errors import InputError, is_disk_full
 from causaldash.runtime.cache import shared_cache
 from causaldash.runtime.execution import Progress, running
 from causaldash.server.outcomes import BUG, DISK_FULL, OUT_OF_MEMORY, Json
@@ -63,7 +62,7 @@ def _attempt(work: str, request: object, progress: Progress) -> Json:
         return OUT_OF_MEMORY
     except Exception as error:
         logging.getLogger(__name__).exception("The job %s failed", work)
-        return DISK_FULL if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) else BUG
+        return DISK_FULL if is_disk_full(error) else BUG
 
 
 def _reporter(supervisor: Connection) -> Progress:

@@ -8,7 +8,7 @@ from tests.server.faults import ends
 from tests.support.panels import as_prices, garch_returns
 from tests.support.servers import until
 
-LONG_CHECK = "?v=1&source.example=markets&method.name=granger&chance.draws=99999&view.tab=chance"
+LONG_CHECK = "?v=1&source.example=markets&method.name=granger&chance.draws=99999&view.tab=checks"
 
 
 def longest_job(server):

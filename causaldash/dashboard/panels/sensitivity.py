@@ -8,7 +8,8 @@ from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.panels.pair.chooser import pair_chooser
 from causaldash.dashboard.tasks import UNKNOWN_BUT_SHORT, Task
 from causaldash.dashboard.widgets import awaiting, box, button, card, plot, sends, table
-from causaldash.evidence.sensitivity import scan_seconds, scan_thresholds, scan_windows
+from causaldash.dashboard.work import Work
+from causaldash.evidence.sensitivity import scan_seconds, scan_thresholds, scan_windows, standard_windows
 from causaldash.methods.embedding import suggest_embedding
 from causaldash.methods.pattern import PatternCausality
 from causaldash.methods.predictability_search import errors_by_coupling
@@ -24,11 +25,21 @@ from causaldash.views.words.terms import link_name
 
 _MOST_SUGGESTIONS = 6
 
+
+def _scan_inputs(work: Work) -> object:
+    """Not the window in use, so that adopting one from the scan keeps the scan."""
+    settings = work.result.settings
+    tests = (settings.method.name, settings.method, settings.step, standard_windows(work.result))
+    return work.analysis.prepared_key, tests, settings.focus, settings.chance.changed({"draws": 19})
+
+
 _WINDOW_SCAN = Task(
     "Scanning window sizes",
-    lambda work: (work.analysis.network_key, work.state.settings.chance.changed({"draws": 19})),
-    lambda work: scan_seconds(work.result),
-    lambda work: scan_windows(work.result, seed=work.state.settings.chance.seed),
+    _scan_inputs,
+    lambda work: scan_seconds(work.result, standard_windows(work.result)),
+    lambda work: scan_windows(
+        work.result, standard_windows(work.result), seed=work.state.settings.chance.seed
+    ),
 )
 _THRESHOLD_SCAN = Task(
     "Scanning thresholds",
