@@ -145,6 +145,8 @@ def _column(name: str, values: pd.Series) -> dict[str, Any]:
                 for colour in (*GROUP_COLOURS, NO_LINKS_COLOUR)
             ]
         }
+    if name == "evidence":
+        column["minWidth"] = 150
     if name in ("links", "main_links", "route", "name") or (
         name in _GROUP_COLUMNS and values.dtype.kind != "i"
     ):
