@@ -179,4 +179,4 @@ def _cells(column: pd.Series, form: str) -> tuple[pd.Series, str, int]:
     elif column.dtype.kind in "fiu":
         return column.replace([np.inf, -np.inf], np.nan), _EXCEL_FORMATS.get(form, ""), 10
     text = column.astype(str)
-    return text, "", int(text.str.len().max()) if len(text) else 0
+    return text, "", max(map(len, text.dropna()), default=0)
