@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint browser pins
+.PHONY: run test lint browser programs pins
 
 run: .venv/.runtime
 	$(BIN)/causaldash
@@ -22,6 +22,11 @@ browser: .venv/.development
 	@command -v chromium >/dev/null \
 	|| { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install -y --no-install-recommends chromium; } \
 	|| $(BIN)/playwright install chromium
+
+# For tests/programs, which skip without them. These are Debian's names.
+programs:
+	@{ command -v firefox-esr && command -v soffice; } >/dev/null \
+	|| { apt-get update && apt-get install -y --no-install-recommends firefox-esr libreoffice-calc; }
 
 # After a change to the dependencies in pyproject.toml. Versions that still fit stay as they are.
 COMPILE = $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-annotate \
