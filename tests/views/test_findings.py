@@ -110,4 +110,4 @@ def test_without_closing_times_a_link_is_a_lead_or_the_clock():
     check = cd.chance(result, 39)
     assert check.verdict(("S0", "S1")) == "lead or clock"
     assert findings(result, check)[0].tone == "undecided"
-    assert not check.metrics["significant"].any()
+    assert "beats-chance" not in [finding.tone for finding in findings(result, check)]

@@ -38,7 +38,7 @@ def window_findings(result: Result, check: ChanceCheck) -> list[Finding]:
     if undecided:
         found.append(closing_time_question(_link_verdict(words, check, undecided[0]), undecided))
     found += _other_links(words, passed, undecided)
-    return [*found, _caution(words, check), *_changing_mix(check)]
+    return [*found, _caution(words, check), *(_changing_mix(check) if passed else [])]
 
 
 def _busiest(words: Words) -> str:
