@@ -193,7 +193,6 @@ PANELS = [
         lambda page: [
             *_options(page, Preparation, "preparation", "transform", "sampling", "skip_non_positive"),
             remedy_button(SET_CLOSES),
-            button("Make a spread or ratio…", does("dialog", "derived"), "small"),
         ],
         _once,
     ),
