@@ -10,6 +10,7 @@ SPEED = (
     "chance",
     "lead_speed",
     "spillover",
+    "pair",
     "reading",
     "commands",
     "page",

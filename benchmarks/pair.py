@@ -150,7 +150,7 @@ def _response_rates(runs: int) -> Rows:
 
 
 def main() -> None:
-    runs = int(sys.argv[1]) if sys.argv[1:] else 400
+    runs = int(sys.argv[1]) if sys.argv[1:] else 300
     with cd.running(threads=1):
         speeds = [_recursive_speed(False), _recursive_speed(True), _tie_speed()]
         print_table("Speed on one core", ["work", "ms", "against", "faster"], speeds)

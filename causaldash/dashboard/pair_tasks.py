@@ -44,6 +44,7 @@ RECURSIVE = Task(
     lambda work: (_pair_key(work), work.state.settings.recursive),
     lambda work: max(UNKNOWN_BUT_SHORT, study_of(work).recursive.seconds()),
     lambda work: study_of(work).recursive.completed(),
+    check_cost=lambda work: study_of(work).recursive.check_cost(),
 )
 PAPER = Task(
     "Making the tables",

@@ -172,6 +172,17 @@ def test_choosing_a_pair_in_the_links_view(app):
     matrix = app.checked().page.locator(".card", has_text="Who leads whom").locator(".nsewdrag")
     size = matrix.bounding_box()
     app.click_plot(matrix, x=size["width"] * 3 / 8, y=size["height"] * 7 / 8)
+    expect(app.page.locator(".answer")).to_contain_text("A 1% move in S&P 500")
+    strip = app.page.locator(".drags-dates .nsewdrag").last
+    strip.scroll_into_view_if_needed()
+    frame = strip.bounding_box()
+    with app.answered():
+        app.page.mouse.move(frame["x"] + frame["width"] * 0.5, frame["y"] + 20)
+        app.page.mouse.down()
+        app.page.mouse.move(frame["x"] + frame["width"] * 0.8, frame["y"] + 20, steps=4)
+        app.page.mouse.up()
+    expect(app.page.locator(".pair-response [aria-pressed=true]")).to_contain_text("2005-")
+    app.click("Window by window")
     expect(app.page.locator("#view")).to_contain_text("Evidence for S&P 500 → Gold")
     app.choose("Target", "WTI oil")
     share = RESULT.links["share"]["S&P 500", "WTI oil"]

@@ -22,9 +22,8 @@ def test_choosing_a_link_opens_its_page_with_pythons_figures(visitor):
 
 
 def test_the_recursive_tests_are_a_job_whose_result_is_exported(visitor):
-    assert (
-        opened(visitor, pair_part="recursive").reply["jobs"]["extra"]["task"] == "Running the recursive tests"
-    )
+    jobs = opened(visitor, pair_part="recursive").reply["jobs"].values()
+    assert "Running the recursive tests" in [job["task"] for job in jobs]
     largest = cd.recursive_granger(PRICES, "S0", "S1").statistics["recursive"].max()
     assert f"{largest:.2f}" in visitor.send(jobs=True).text("view")
     key = visitor.send(jobs=True, export="pair.tex").reply["download"]["key"]

@@ -67,7 +67,7 @@ def test_the_findings_name_the_side_that_adjusts_only_where_no_lead_says_it():
         return " ".join(finding.text for finding in findings(analysed(prices), None))
 
     assert "S0’s returns do not lead S1’s, but the two prices are tied, and S1 does" in said(
-        tied_prices(2000, 20, 2)
+        tied_prices(2500, 30, 0)
     )
     assert "adjusting" not in said(tied_prices(2000, 0.7, 2))
     assert "adjusting" not in said(tied_prices(4000, 15, 1, share=0.5))

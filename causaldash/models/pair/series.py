@@ -63,7 +63,9 @@ class Series:
         prices, own = self.prepared.prices[name], self.tested(name)
         unseen = np.log1p(own) - np.log1p(tested) if transform == "return" else own - tested
         level = prices if transform == "difference" else prices.transform(np.log)
-        return level - pd.Series(unseen).cumsum().reindex(prices.index).ffill().fillna(0)
+        unseen = pd.Series(unseen).reindex(prices.index)
+        # The sum starts afresh where a return is missing, as after each night of intraday bars.
+        return level - unseen.fillna(0).groupby(unseen.isna().cumsum()).cumsum()
 
     def moves(self, name: str, seen_by: str | None = None) -> pd.Series:
         tested, scale = self.tested(name, seen_by), self.scales[name]

@@ -41,7 +41,7 @@ class RecursiveTest:
     @cached_property
     def statistics(self) -> pd.DataFrame:
         """Wald statistics by end date: ``forward``, ``rolling`` and ``recursive``."""
-        refuse_hours(self.seconds(bootstrap=False), "These tests", _TOO_LONG)
+        self.check_cost(bootstrap=False)
         found = self.var.sequences()
         if np.isnan(found).all():
             raise InputError(
@@ -58,7 +58,7 @@ class RecursiveTest:
 
     @cached_property
     def _null_maxima(self) -> pd.DataFrame:
-        refuse_hours(self.seconds(), "This bootstrap", _TOO_LONG)
+        self.check_cost()
         return pd.DataFrame(np.sort(self.var.null_maxima(), axis=0), columns=list(SEQUENCES))
 
     @cached_property
@@ -98,6 +98,9 @@ class RecursiveTest:
         """With the statistics and the bootstrap done, so that it can be kept."""
         _ = self.summary
         return self
+
+    def check_cost(self, bootstrap: bool = True) -> None:
+        refuse_hours(self.seconds(bootstrap), "These tests", _TOO_LONG)
 
     def seconds(self, bootstrap: bool = True) -> float:
         """Roughly how long the statistics take, with or without their critical values."""

@@ -77,9 +77,10 @@ class Var:
         if (r.diagonal()[tested.start :] ** 2).min() < SMALLEST_PIVOT:
             return np.nan
         scores, parts = r[tested, -1] / r[-1, -1], q[:, tested] * q[:, -1:]
-        return float(
-            scores @ (np.linalg.solve(parts.T @ parts, scores) if self.options.robust else length * scores)
-        )
+        covariance = parts.T @ parts if self.options.robust else np.eye(len(scores)) / length
+        if np.linalg.matrix_rank(covariance, hermitian=True) < len(scores):
+            return np.nan
+        return float(scores @ np.linalg.solve(covariance, scores))
 
     def sequences(self) -> Floats:
         """(ends, 3): the forward, rolling and recursive statistics."""
@@ -90,6 +91,7 @@ class Var:
         )
         firsts = range(0, ends, STARTS)
         for first, block in zip(firsts, run_tasks(task, firsts, "Testing stretches"), strict=True):
+            block[np.isinf(block)] = np.nan  # Too few rows moved for a robust covariance.
             if not first:
                 found[:, 0] = block[:, 0]
             found[first : first + STARTS, 1] = block[first:].diagonal()

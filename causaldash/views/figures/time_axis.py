@@ -130,8 +130,8 @@ class TimeAxis:
     def _event_labels(self, events: list[Event]) -> Iterator[dict[str, Any]]:
         """Each in the lowest row with room, inside the plot, and cut if need be."""
         rows: list[list[tuple[float, float]]] = [[] for _ in range(_EVENT_ROWS)]
-        days = max((self.dates[-1] - self.dates[0]).days, 1)
         for event in events:
+            days = max((self.dates[-1] - self.dates[0]).days, 1)
             at = _LETTERS_ACROSS * (event.date - self.dates[0].date()).days / days
             for longest, row, anchor in product(_EVENT_LENGTHS, range(_EVENT_ROWS), ("left", "right")):
                 text = cut(event.label, longest)
