@@ -60,7 +60,7 @@ def _cell(value: Any, form: str) -> str:
     if isinstance(value, bool | np.bool_):
         return "Yes" if value else "No"
     if form:
-        return spell_number(value, form)
+        return spell_number(value, form if form.startswith("z") or form == _COUNT else f"z{form}")
     return spell_date(value) if isinstance(value, pd.Timestamp) else str(value)
 
 

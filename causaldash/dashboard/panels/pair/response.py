@@ -33,7 +33,10 @@ def render(page: Page, work: Work) -> Component:
         button(label, {**sends({"view": {"pair_dates": each}}), "aria-pressed": str(each == dates).lower()})
         for label, each in choices.items()
     ]
-    badge = verdict(page.leads.links["verdict"][page.pair]) if page.leads else None
+    leads = page.leads
+    badge = (
+        box("inline aside", "Does it lead?", verdict(leads.links["verdict"][page.pair])) if leads else None
+    )
     heading = box("pair-bar", html.H2(link_name(page.pair)), badge, box("segments", *buttons))
     if isinstance(part, Pending):
         return box("card wide", heading, awaiting(part))
