@@ -47,7 +47,7 @@
   }
 
   function finish({ order, current }, { value, error, remedies }) {
-    if (error && (order.lane === "export" || !current)) app.trouble(`${order.label} did not finish. ${error}`);
+    if (error && (order.lane === "export" || (!current && isAskedFor(order)))) app.trouble(`${order.label} did not finish. ${error}`);
     if (error) return stop(order, { error, remedies });
     end(order.key);
     if (order.lane === "export") return app.files.download(value);
