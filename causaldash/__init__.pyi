@@ -19,6 +19,8 @@ from .pipeline.result import Result as Result
 from .pipeline.settings import Settings as Settings
 from .pipeline.sources import read_files as read_files
 from .pipeline.spillover import spillover as spillover
+from .pipeline.study import Study as Study
+from .pipeline.study_file import open_study as open_study
 from .prices.examples import example as example
 from .prices.reading import read_prices as read_prices
 from .prices.symbols import fetch_prices as fetch_prices

@@ -183,7 +183,7 @@ def test_bad_input_gets_a_message_and_no_traceback(run, line, message):
 
 def test_out_writes_every_export_and_its_settings_rerun_anywhere(run, monkeypatch):
     first = run("analyze panel.csv --window 50 --names 原油=Crude --lag 2 --draws 19 --out runs/one --json")
-    assert {path.name for path in Path("runs/one").iterdir()} == set(EXPORTS)
+    assert {path.name for path in Path("runs/one").iterdir()} == {*EXPORTS, "study.causaldash"}
     assert Path("runs/one/summary.json").read_text("utf-8") == first.out
     monkeypatch.chdir("runs")
     assert run("analyze --settings one/settings.json --json").out == first.out

@@ -43,6 +43,17 @@
     }
   }
 
+  /** Buttons under the message on show, each a label, an action and its argument. */
+  function offer(choices) {
+    const [toast, row] = [app.byId("toast"), document.createElement("div")];
+    app.toast(toast.textContent || "For anyone else, send a file:", 20000);
+    for (const [textContent, action, argument] of choices) {
+      const button = row.appendChild(Object.assign(document.createElement("button"), { textContent, className: "button small" }));
+      Object.assign(button.dataset, { action, argument });
+    }
+    toast.append(row);
+  }
+
   Object.assign(app.actions, {
     sidebar: () => document.body.toggleAttribute("data-sidebar"),
     unfold: (part) => document.body.toggleAttribute(`data-all-${part}`),
@@ -52,13 +63,14 @@
       setTheme(ownTheme());
       app.send({ view: { theme: ownTheme() } });
     },
-    share() {
+    async share() {
       const opens = app.data.upload
         ? "It holds a key to this upload: whoever has it can see these prices, until you delete them."
         : "It opens this exact view.";
       const tip = document.body.dataset.presenting === "true" ? "" : " For a reader, press Present first: that hides the controls.";
-      const local = /^(localhost|127\.|\[::1\])/.test(location.host) ? " It works on this computer only; for others, export the report." : "";
-      copy(app.sharedLink(), `Link copied. ${opens}${local || tip}`);
+      const local = /^(localhost|127\.|\[::1\])/.test(location.host) ? " It works on this computer only. For anyone else, send a file:" : "";
+      await copy(app.sharedLink(), `Link copied. ${opens}${local || tip}`);
+      if (local) offer([["Save the study", "saveStudy", ""], ["Save the report", "export", "report.html"]]);
     },
     dialog(name) {
       app.session.dialog = name || null;
@@ -73,6 +85,7 @@
   // A form that is shown again loses what was typed into it, so a refusal changes only its own box.
   let dialogContent;
   app.parts.dialog = (props) => {
+    app.session.drawn_dialog = props.opened ? app.session.dialog : null;
     const [refusal, ...rest] = [props.children?.props.children].flat();
     const content = refusal?.props?.id === "dialog-refusal" && JSON.stringify(rest);
     if (content && content === dialogContent) app.show("dialog-refusal", { children: refusal.props.children });

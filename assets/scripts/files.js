@@ -2,9 +2,8 @@
 (() => {
   const app = window.causaldash;
   const megabytes = (bytes) => `${Math.round(bytes / 2 ** 20).toLocaleString("en")} MB`;
-  // One series alone cannot be analysed, so the next file joins it.
-  const isLone = () => app.data?.series.length === 1;
-  let adding = false;
+  // What the next files are for. Unless the user said, the server sees whether they refresh the study on screen.
+  let use = "";
 
   // Prices come as JSON too. Settings name a group of options, or are too short to hold a series.
   async function holdsSettings(file) {
@@ -13,14 +12,14 @@
     return file.size < 300 || /"(preparation|method|focus|thresholds)"\s*:\s*\{|"files"\s*:\s*\[/.test(start);
   }
 
-  async function take(files, add) {
+  async function take(files, use) {
     const kinds = await Promise.all(files.map(holdsSettings));
     const [settings, prices] = [true, false].map((wanted) => files.filter((_, place) => kinds[place] === wanted));
-    if (prices.length && !(await upload(prices, add))) return;
+    if (prices.length && !(await upload(prices, use || (settings.length ? "new" : "")))) return;
     for (const file of settings) app.send({ load_settings: await file.slice(0, 2 ** 20).text() });
   }
 
-  async function upload(files, add) {
+  async function upload(files, use) {
     const size = files.reduce((sum, file) => sum + file.size, 0);
     const largest = Number(app.byId("file-input").dataset.largest);
     if (size > largest) {
@@ -28,7 +27,6 @@
     }
     const form = new FormData();
     files.forEach((file) => form.append("files", file));
-    if (add) form.append("add_to", app.data.upload);
     app.toast(`Reading ${files.length === 1 ? files[0].name : `${files.length} files`}…`, Infinity);
     const answer = await fetch(app.address("upload"), { method: "POST", body: form })
       .then((response) => response.json())
@@ -37,26 +35,35 @@
       app.toast("");
       return app.trouble(answer.error);
     }
-    app.send(add ? { added_files: app.data.series } : { open: { upload: answer.key } });
+    app.send({ uploaded: { key: answer.key, use } });
     return true;
   }
 
+  app.actions.saveStudy = async () => {
+    const response = await fetch(app.address("study"), { method: "POST", body: app.session.link }).catch(() => null);
+    if (!response?.ok) return app.trouble("The study could not be saved. Check that the server is running, and try again.");
+    if (response.headers.get("content-type").includes("json")) return app.trouble((await response.json()).error);
+    const href = URL.createObjectURL(await response.blob());
+    Object.assign(document.createElement("a"), { href, download: "study.causaldash" }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60000);
+  };
+
   app.actions.upload = (mode) => {
-    adding = mode === "add";
+    use = mode;
     app.byId("file-input").click();
   };
 
   document.addEventListener("change", ({ target }) => {
     if (target.id !== "file-input") return;
-    take([...target.files], adding || isLone());
-    [target.value, adding] = ["", false];
+    take([...target.files], use);
+    [target.value, use] = ["", ""];
   });
   for (const name of ["dragover", "dragleave", "drop"]) {
     document.addEventListener(name, (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       document.body.dataset.dropping = name === "dragover";
-      if (name === "drop") take([...event.dataTransfer.files], isLone());
+      if (name === "drop") take([...event.dataTransfer.files], "");
     });
   }
 

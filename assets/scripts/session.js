@@ -77,15 +77,15 @@
   }
 
   function apply(reply) {
-    Object.assign(session, { shown: reply.shown, have: reply.have });
+    Object.assign(session, { shown: reply.shown, have: reply.have, kept: reply.kept });
     if (!sent.overtaken) session.link = reply.link;
     const { tab, presenting, one_pair: onePair } = reply.values.view;
     if (tab !== document.body.dataset.tab) document.querySelector("main").scrollTop = 0;
     Object.assign(document.body.dataset, { tab, presenting, onePair, outdated: reply.outdated, empty: !reply.shown });
     document.title = `${reply.title} · causaldash`;
-    app.data = { upload: reply.values.source.upload, series: reply.series };
+    app.data = { upload: reply.values.source.upload };
     values = reply.values;
-    if (sent.changes.some((change) => change.open || change.added_files)) app.toast("");
+    if (sent.changes.some((change) => change.open || change.uploaded)) app.toast("");
     reply.updates.forEach(update);
     hiddenParts.textContent = reply.hidden.map((id) => `#${id} { visibility: hidden; }`).join("");
     app.jobs.follow(reply);

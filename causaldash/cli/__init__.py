@@ -17,6 +17,7 @@ from causaldash.core.errors import InputError, is_disk_full
 _GENERATED = {
     "read": "Print price files as they are understood, as one clean CSV.",
     "analyze": "Find who leads whom in price files or an example.",
+    "studies": "List the dashboard's studies, or export them as files.",
 }
 
 
@@ -72,7 +73,7 @@ def serve(
 
 @app.command()
 def clear_cache() -> None:
-    """Delete the cached results. Uploads stay."""
+    """Delete the cached results. Studies stay."""
     from causaldash.runtime.cache import shared_cache
 
     shared_cache().clear()

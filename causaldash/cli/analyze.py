@@ -12,6 +12,7 @@ from causaldash.cli.flags import given_values, with_flags
 from causaldash.cli.output import check_folder, write_exports
 from causaldash.cli.pair import pair_overview, recursive_tests
 from causaldash.cli.spillover import spillover_overview, tell_cautions
+from causaldash.cli.study import naming_the_study, refresh_overview, study_for
 from causaldash.cli.terminal import emit, progress_bar, remedy_lines, show, tell
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import listed, spell_duration
@@ -21,6 +22,7 @@ from causaldash.pipeline.analysis import Analysis
 from causaldash.pipeline.result import Result
 from causaldash.pipeline.settings import Settings
 from causaldash.pipeline.sources import load_source
+from causaldash.pipeline.study_file import is_study
 from causaldash.presets import PRESETS
 from causaldash.prices.examples import EXAMPLES
 from causaldash.runtime.compile_notice import announcing_compilation
@@ -40,7 +42,10 @@ from causaldash.views.words.verdicts import whole_sample_words
 def analyze(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="SOURCE", help=f"Price files, or one example: {', '.join(EXAMPLES)}."),
+        typer.Argument(
+            metavar="SOURCE",
+            help=f"Price files, a study and any newer files, or one example: {', '.join(EXAMPLES)}.",
+        ),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the report, tables and pictures to this folder.")
@@ -77,13 +82,16 @@ def analyze(
     """Find who leads whom in price files or an example, when that changed, and whether it beats chance."""
     given = given_values(choices.FLAGS, keywords)
     settings = choices.starting_settings(sources or [], saved, given)
-    settings = choices.with_method(settings, method, preset, saved is not None, given)
+    settings = choices.with_method(
+        settings, method, preset, saved is not None or any(map(is_study, sources or [])), given
+    )
     inputs = [Path(file.path).expanduser() for file in settings.source.files]
     loaded = load_source(settings.source)
     tell(*loaded.notes)
     settings = choices.with_series(settings, loaded.prices.columns.tolist(), given)
+    study = study_for(out, loaded, settings) if out else None
     if out:
-        settings = choices.seen_from(out, settings)
+        settings = naming_the_study(settings) if loaded.study and study else choices.seen_from(out, settings)
         check_folder(out, inputs + ([saved] if saved and _would_change(saved, settings) else []))
 
     with (
@@ -91,13 +99,15 @@ def analyze(
         progress_bar() as progress,
         running(threads=threads, scheduler=scheduler, progress=progress),
     ):
-        result = Analysis(loaded.prices, settings).result
+        analysis = Analysis(loaded.prices, settings)
+        result = analysis.result
+        changed = refresh_overview(loaded, analysis)
         for notice in notices(result):
             tell(f"Take care: {notice.message}", *remedy_lines(notice.remedies))
         tell(*(f"Take care: {doubt}" for doubt in account.doubts(result)))
         check = _check(result, True if checked is None and given["chance"] else checked)
         chosen = settings.preparation.series
-        title = listed(chosen, 8) if chosen else loaded.title
+        title = listed(chosen, 8) if chosen and not loaded.study else loaded.title
         wanted = True if spillover is None and given["spillover"] else spillover
         tests = recursive_tests(result, pair)
         bundle = Bundle(
@@ -105,15 +115,18 @@ def analyze(
         )
         tell_cautions(bundle)
         if out:
-            write_exports(out, bundle, progress)
+            write_exports(out, bundle, study, progress)
         summary = EXPORTS["summary.json"].write(bundle)
 
     if as_json:
+        tell(*changed)
         emit(summary)
     else:
-        show("\n".join([_overview(bundle), *pair_overview(bundle), *spillover_overview(bundle)]))
+        show("\n".join([*changed, _overview(bundle), *pair_overview(bundle), *spillover_overview(bundle)]))
     if out:
-        _tell_of_files(out, result)
+        _tell_of_files(out, result, len(EXPORTS) + bool(study))
+    elif loaded.refresh:
+        tell("", "The study file is as it was. Add --out DIR to keep the refreshed one.")
 
 
 def _would_change(saved: Path, settings: Settings) -> bool:
@@ -169,7 +182,7 @@ def _whole_sample(bundle: Bundle) -> list[str]:
     return ["", "All dates as one window:", *lines]
 
 
-def _tell_of_files(out: Path, result: Result) -> None:
-    tell("", f"Wrote {len(EXPORTS)} files. Start with {out / 'report.html'}")
+def _tell_of_files(out: Path, result: Result, count: int) -> None:
+    tell("", f"Wrote {count} files. Start with {out / 'report.html'}")
     if note := links_left_out(result):
         tell(note)

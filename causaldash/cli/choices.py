@@ -20,6 +20,7 @@ from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.pipeline.settings import Settings, Source, SourceFile
 from causaldash.pipeline.spillover import check_groups
 from causaldash.pipeline.starting import example_settings, with_steady_links
+from causaldash.pipeline.study_file import is_study, open_study
 from causaldash.presets import with_preset
 from causaldash.prices.examples import EXAMPLES
 from causaldash.prices.preparation import Preparation
@@ -72,7 +73,8 @@ def starting_settings(sources: list[str], saved: Path | None, given: Given) -> S
         settings = stored or own
         source = settings.source if settings.source.example == examples[0] else own.source
     else:
-        settings = stored or with_steady_links(Settings())
+        of_study = open_study(sources[0]).settings if sources and is_study(sources[0]) else None
+        settings = stored or of_study or with_steady_links(Settings())
         source = _named_files(sources, settings.source) if sources else settings.source
     if not (source.example or source.files):
         raise InputError(
@@ -84,6 +86,10 @@ def starting_settings(sources: list[str], saved: Path | None, given: Given) -> S
     if given["reading"] and source.example:
         raise InputError(
             f"{flag(next(iter(given['reading'])))} applies to files, not to an example. Leave it out."
+        )
+    if given["reading"] and len(source.files) == 1 and is_study(source.files[0].path):
+        raise InputError(
+            f"{flag(next(iter(given['reading'])))} applies to newer files, not to a study. Leave it out."
         )
     files = [{"path": file.path, "reading": _reading(file, given["reading"])} for file in source.files]
     return settings.changed(

@@ -1,11 +1,13 @@
 """The ``--out`` folder: checked before the work starts, and changed only once every file is ready."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from causaldash.core.errors import InputError
+from causaldash.pipeline.study_file import FILE_NAME
 from causaldash.runtime.execution import Progress
 from causaldash.views.exports import EXPORTS, Bundle
 
@@ -23,22 +25,31 @@ def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
                     f"{path} is an input, and would be overwritten. Choose another --out folder."
                 )
             path.open("ab").close()  # Windows locks a file that is open in Excel.
-        if present and not all((folder / name).exists() for name in _SIGNS_OF_A_RUN):
+        if present and not is_earlier_run(folder):
             raise InputError(
                 f"{present[0]} would be overwritten, and is not from an earlier run. Move it, or choose "
                 "another --out folder."
             )
 
 
-def write_exports(folder: Path, bundle: Bundle, progress: Progress) -> None:
+def is_earlier_run(folder: Path) -> bool:
+    return all((folder / name).exists() for name in _SIGNS_OF_A_RUN)
+
+
+def write_exports(folder: Path, bundle: Bundle, study: bytes | None, progress: Progress) -> None:
     with _explaining(folder), _staging(folder) as staging:
         for done, (name, export) in enumerate(EXPORTS.items()):
             progress("Writing files", done, len(EXPORTS))
             (staging / name).write_bytes(export.write(bundle))
+        if study:
+            with (staging / FILE_NAME).open("wb") as file:
+                file.write(study)
+                file.flush()
+                os.fsync(file.fileno())  # It may replace the only copy of earlier prices.
         check_folder(folder, ())
         folder.mkdir(parents=True, exist_ok=True)
-        for name in EXPORTS:
-            (staging / name).replace(folder / name)
+        for path in list(staging.iterdir()):
+            path.replace(folder / path.name)
 
 
 @contextmanager

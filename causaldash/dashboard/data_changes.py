@@ -5,21 +5,25 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
+from causaldash.core.errors import InputError, Remedy
+from causaldash.core.phrases import listed
 from causaldash.dashboard import uploading
-from causaldash.dashboard.datasets import forget_upload, load_dataset
-from causaldash.dashboard.series_settings import chosen_series, with_known_series, with_renamed_series
+from causaldash.dashboard.datasets import Dataset, forget_upload, load_dataset, read_stored
+from causaldash.dashboard.reading_changes import change_reading, read_as_saved, remove_file
+from causaldash.dashboard.saving import own_study, saved_state
+from causaldash.dashboard.series_settings import chosen_series, with_current_names, with_known_series
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
+from causaldash.dashboard.study_changes import refreshed, study_command, updated
+from causaldash.pipeline.refresh import NothingNewError
 from causaldash.pipeline.settings import Settings, Source
-from causaldash.pipeline.starting import with_steady_links
+from causaldash.pipeline.starting import MOST_SERIES_UNFOCUSED, with_steady_links
+from causaldash.pipeline.study_file import is_study
 from causaldash.presets import has_a_papers_method
 from causaldash.prices.examples import describe_example
 from causaldash.server.access import visitor
-from causaldash.storage.uploads import UploadStore
+from causaldash.storage.uploads import Files, Upload, UploadStore
 
 Command = Callable[[State, Any], State]
-
-# Past this many series, patterns of all links stop repeating.
-_MOST_SERIES_UNFOCUSED = 6
 
 
 def _open(state: State, wanted: dict[str, Any]) -> State:
@@ -29,62 +33,95 @@ def _open(state: State, wanted: dict[str, Any]) -> State:
         return replace(
             State.of_example(name), view=View(tab=describe_example(name).opens_on or state.view.tab)
         )
-    old = state.settings
+    upload, old = load_dataset(source).upload, state.settings
+    if upload and upload.link:
+        return saved_state(upload)
     # The method and thresholds carry over; a window and a focus suit one data set only.
     settings = Settings(source=source, method=old.method, thresholds=old.thresholds, chance=old.chance)
-    if (upload := load_dataset(source).upload) and not has_a_papers_method(old):
+    if upload and not has_a_papers_method(old):
         settings = with_steady_links(settings, upload.starts_steady)
-    return _fitted(State(settings, View(tab=state.view.tab)), earlier_names=[])
+    return _fitted(State(settings, View(tab=state.view.tab)))
 
 
-def _fitted(state: State, earlier_names: list[str]) -> State:
-    """Fit the settings to an upload's series, and turn to the Data view while a file needs a remedy."""
-    names, settings = load_dataset(state.settings.source).names, state.settings
-    view = state.view.changed({"selection": None, "tab": state.view.tab if len(names) > 1 else "data"})
-    if not names:
-        return State(settings, view)
-    gone, added = (
-        [name for name in one if name not in other]
-        for one, other in ((earlier_names, names), (names, earlier_names))
+def _fitted(state: State, earlier: Dataset | None = None) -> State:
+    """Fit the settings to a study's series, and turn to the Data view while a file needs a remedy."""
+    state = with_current_names(state)
+    dataset, settings = load_dataset(state.settings.source), state.settings
+    view = state.view.changed(
+        {"selection": None, "tab": state.view.tab if len(dataset.names) > 1 else "data"}
     )
-    if len(gone) == len(added):
-        settings = with_renamed_series(settings, dict(zip(gone, added, strict=True)))
-    elif settings.preparation.series is not None and earlier_names:
-        settings = settings.changed({"preparation": {"series": [*settings.preparation.series, *added]}})
+    if not dataset.names:
+        return State(settings, view)
+    if settings.preparation.series is not None and earlier and earlier.names:
+        known = set(earlier.ids.values())
+        added = [name for name, identity in dataset.ids.items() if identity not in known]
+        chosen = list(dict.fromkeys([*settings.preparation.series, *added]))
+        settings = settings.changed({"preparation": {"series": chosen}})
     settings = with_known_series(settings)
-    if len(chosen_series(settings)) > _MOST_SERIES_UNFOCUSED and settings.focus.on == "all":
-        settings = settings.changed({"focus": {"on": "active"}})
+    if len(chosen_series(settings)) > MOST_SERIES_UNFOCUSED and settings.focus.on == "all":
+        on = "beyond-chance" if dataset.upload and dataset.upload.starts_steady else "active"
+        settings = settings.changed({"focus": {"on": on}})
     return State(settings, view)
-
-
-def with_current_names(state: State) -> State:
-    """A link made before a series was renamed calls it by the name in its file."""
-    dataset = load_dataset(state.settings.source)
-    given = [file.options.get("names", {}) for file in dataset.upload.files] if dataset.upload else []
-    names = {old: new for renames in given for old, new in renames.items() if old not in dataset.names}
-    return replace(state, settings=with_renamed_series(state.settings, names)) if names else state
 
 
 def _editing(edit: Callable[[str, Any], object]) -> Command:
     def command(state: State, argument: Any) -> State:
-        names = load_dataset(state.settings.source).names
+        earlier = load_dataset(state.settings.source)
         edit(state.settings.source.upload or "", argument)
-        return _fitted(state, names)
+        return _fitted(state, earlier)
 
     return command
 
 
-def _added_files(state: State, earlier_names: list[str]) -> State:
-    """The upload route has stored them; their series join those that are chosen."""
-    return _fitted(state, list(map(str, earlier_names)))
+def _added(state: State, files: Files) -> State:
+    return _editing(lambda key, _: UploadStore().add_files(visitor(), key, files))(state, None)
 
 
-def _remove_file(key: str, digest: str) -> None:
-    """By digest, so that a stale page cannot remove another file."""
-    uploads = UploadStore()
-    digests = [file.digest for file in uploads.get(key).files]
-    uploads.remove_file(visitor(), key, digests.index(digest) if digest in digests else -1)
-    forget_upload(key)
+def _uploaded(state: State, wanted: dict[str, str]) -> State:
+    """The upload route has kept the files as a draft. It becomes a study, or is used up or refused."""
+    draft = UploadStore().get(wanted["key"])
+    taken = None
+    try:
+        taken = _taken(state, draft, wanted.get("use"))
+        return taken
+    finally:
+        if draft.draft and not (taken and taken.settings.source.upload == draft.key):
+            UploadStore().delete(visitor(), draft.key)
+            forget_upload(draft.key)
+
+
+def _taken(state: State, draft: Upload, use: str | None) -> State:
+    """``use`` is "add", "refresh" or "new". Without one, files that continue the study refresh it."""
+    own = own_study(state)
+    if draft.link or not draft.draft:
+        return _open(state, {"upload": draft.key})
+    if use == "refresh":
+        return refreshed(state, draft.files)
+    if own and not use:
+        try:
+            return refreshed(state, draft.files, whole=True)
+        except NothingNewError:
+            raise
+        except InputError:
+            pass
+    # One series alone cannot be analysed, so the next file joins it.
+    adding = use == "add" or (own and not use and len(load_dataset(state.settings.source).names) == 1)
+    _refuse_unreadable(own.key if adding and own else draft.key, draft.files)
+    return _added(state, draft.files) if adding else _open(state, {"upload": draft.key})
+
+
+def _refuse_unreadable(key: str, files: Files) -> None:
+    """A file that a remedy can mend is kept, and so are those that come with a good one."""
+    errors = []
+    for file in files:
+        try:
+            read_stored(key, file)
+            return
+        except InputError as error:
+            if error.remedies:
+                return
+            errors.append(error)
+    raise errors[0]
 
 
 def _delete(state: State, key: str) -> State:
@@ -94,33 +131,59 @@ def _delete(state: State, key: str) -> State:
 
 
 def _fetch(state: State, form: dict[str, Any]) -> State:
-    files = [uploading.fetch(form)]
-    if form.get("add") and state.settings.source.upload:
-        return _editing(lambda key, _: uploading.store(files, key))(state, None)
-    return _open(state, {"upload": uploading.store(files).key})
+    title, wanted = uploading.asked_for(form)
+    own, adding = own_study(state), form.get("add") and state.settings.source.upload
+    had = [file.fetched for file in own.files if not file.refresh] if own else []
+    if had == [wanted] or (adding and wanted in had):  # As after a second click.
+        try:
+            return updated(state)
+        except NothingNewError:
+            return state
+    files = [uploading.fetch(title, wanted)]
+    state = _added(state, files) if adding else _open(state, {"upload": _created(files, title)})
+    if form.get("list"):  # Oil had a price below zero in April 2020.
+        state = replace(state, settings=state.settings.changed({"preparation": {"skip_non_positive": True}}))
+    return state
 
 
-def _load_settings(state: State, text: str) -> State:
+def _created(files: Files, title: str) -> str:
+    return UploadStore().create(visitor(), files, title).key
+
+
+def _load_settings(state: State, given: str | dict[str, str]) -> State:
     """Settings for files apply to the data on screen, and say how its files of the same names are read."""
-    settings, source = Settings.from_json(text), state.settings.source
+    text = given["anyway"] if isinstance(given, dict) else given
+    settings, dataset = Settings.from_json(text), load_dataset(state.settings.source)
     if settings.source.example:
         source = Source(example=settings.source.example, coupling=settings.source.coupling)
-    elif source.upload:
-        uploads = UploadStore()
-        readings = {PurePath(file.path).name: file.reading for file in settings.source.files}
-        for place, file in enumerate(uploads.get(source.upload).files):
-            if readings.get(file.name, file.options) != file.options:
-                uploads.set_options(visitor(), source.upload, place, readings[file.name])
-    return State(settings.model_copy(update={"source": source}), View(tab=state.view.tab))
+        return State(settings.model_copy(update={"source": source}), View(tab=state.view.tab))
+    meant = {PurePath(file.path).name for file in settings.source.files}
+    here = {PurePath(file.name).name for file in dataset.files}
+    if isinstance(given, str) and (
+        absent := [name for name in meant - here if not (here and is_study(name))]
+    ):
+        raise InputError(
+            f'These settings were made for {listed(sorted(absent), 3)}, and "{dataset.title}" is on screen. '
+            "Upload those files with them, or apply them to this data.",
+            [Remedy("Apply them here", {"load_settings": {"anyway": text}})],
+        )
+    if dataset.upload:
+        read_as_saved(dataset.upload, settings.source.files)
+    source = with_current_names(state).settings.source
+    settings = settings.model_copy(update={"source": source})
+    return State(
+        with_known_series(settings) if isinstance(given, dict) else settings, View(tab=state.view.tab)
+    )
 
 
 DATA_COMMANDS: dict[str, Command] = {
     "open": _open,
-    "added_files": _added_files,
+    "uploaded": _uploaded,
     "fetch": _fetch,
-    "reading": _editing(uploading.change_reading),
-    "remove_file": _editing(_remove_file),
+    "reading": _editing(change_reading),
+    "remove_file": _editing(remove_file),
     "rename": _editing(lambda key, title: UploadStore().rename(visitor(), key, title)),
     "delete": _delete,
     "load_settings": _load_settings,
+    "study": study_command,
 }

@@ -1,16 +1,20 @@
 """The prices behind the page: an example, or an upload with how each of its files was read."""
 
 import hashlib
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from causaldash.core.errors import InputError, Remedy
+from causaldash.core.phrases import listed
 from causaldash.dashboard.parsing import parsed
 from causaldash.dashboard.state import OPENING_EXAMPLE
 from causaldash.pipeline.settings import Settings, Source, SourceFile
+from causaldash.pipeline.study import PriceFile, Refresh, StudyPrices, study_prices
+from causaldash.pipeline.study_file import FILE_NAME
 from causaldash.prices.examples import describe_example, example
-from causaldash.prices.reading import Joined, Reading, join_files
+from causaldash.prices.reading import Reading
 from causaldash.runtime.cache import fingerprint, in_family, shared_cache
 from causaldash.storage.uploads import Upload, UploadStore
 
@@ -25,10 +29,22 @@ class Dataset:
     key: str
     table: pd.DataFrame | InputError
     upload: Upload | None = None
+    files: tuple[PriceFile, ...] = ()
+    """The upload's, up to the refresh that was asked for."""
     readings: tuple[Reading | InputError, ...] = ()
-    """One for each file of the upload."""
+    """One for each of those."""
     notes: tuple[str, ...] = ()
     """What was decided in joining them."""
+    ids: dict[str, str] = field(default_factory=dict)
+    """The identity of each of an upload's series, by its name."""
+    found_names: dict[str, str] = field(default_factory=dict)
+    """By identity."""
+    refresh: Refresh | None = None
+
+    @property
+    def naming(self) -> str:
+        """Differs whenever a series has another name, or a name another series."""
+        return hashlib.sha256(json.dumps(self.ids, sort_keys=True).encode()).hexdigest()[:8]
 
     @property
     def prices(self) -> pd.DataFrame:
@@ -44,14 +60,20 @@ class Dataset:
         """Settings that name the files, not the upload's key: they run anywhere and unlock nothing."""
         if not self.upload:
             return settings
-        files = tuple(SourceFile(path=file.name, reading=file.options) for file in self.upload.files)
+        files = tuple(SourceFile(path=file.name, reading=file.options) for file in self.files)
+        if self.refresh:  # Only the study's own file says which series the newer files continue.
+            files = (SourceFile(path=FILE_NAME),)
         return settings.model_copy(update={"source": Source(files=files)})
 
 
 def load_dataset(source: Source) -> Dataset:
     """``source.files`` is never opened: paths from a browser mean nothing here."""
     try:
-        return _upload(source.upload) if source.upload else _example(source.example or "", source.coupling)
+        return (
+            _upload(source.upload, source.refreshes)
+            if source.upload
+            else _example(source.example or "", source.coupling)
+        )
     except InputError as error:
         return Dataset("No data", "", "", "", InputError(error.message, [BACK_TO_EXAMPLE]))
 
@@ -72,29 +94,46 @@ def _example(name: str, coupling: float | None) -> Dataset:
     return Dataset(about.title, about.description, about.credit, key, prices)
 
 
-def _upload(upload_key: str) -> Dataset:
-    upload, family = UploadStore().get(upload_key), _family(upload_key)
-    keys = [in_family(family, file.digest, file.name, file.options) for file in upload.files]
-    readings = tuple(map(parsed, upload.files, keys))
-    key, names = in_family(family, keys), ", ".join(file.name for file in upload.files)
-    joined = _joined(readings, key)
-    table, notes = (joined, ()) if isinstance(joined, InputError) else (joined.prices, joined.notes)
-    return Dataset(upload.title, "", f"Uploaded files: {names}.", key, table, upload, readings, notes)
+def _upload(upload_key: str, refreshes: int | None) -> Dataset:
+    upload = UploadStore().get(upload_key)
+    files = tuple(file for file in upload.files if refreshes is None or file.refresh <= refreshes)
+    readings = tuple(_read(upload_key, file) for file in files)
+    key = in_family(_family(upload_key), [file.entry.model_dump_json() for file in files])
+    credit = upload.credit or f"Uploaded files: {listed(dict.fromkeys(file.name for file in files), 12)}."
+    about, joined = (upload.title, "", credit, key), _joined(files, readings, key)
+    if isinstance(joined, InputError):
+        return Dataset(*about, joined, upload, files, readings)
+    series = joined.ids, joined.found_names
+    return Dataset(*about, joined.prices, upload, files, readings, joined.notes, *series, joined.refresh)
 
 
-def _joined(readings: tuple[Reading | InputError, ...], key: str) -> Joined | InputError:
-    for place, reading in enumerate(readings):
+def read_stored(upload_key: str, file: PriceFile) -> Reading:
+    """Of a file that is, or may become, part of an upload."""
+    reading = _read(upload_key, file)
+    if isinstance(reading, InputError):
+        raise InputError(reading.message, reading.remedies)
+    return reading
+
+
+def _read(upload_key: str, file: PriceFile) -> Reading | InputError:
+    return parsed(file, in_family(_family(upload_key), file.digest, file.name, file.options))
+
+
+def _joined(
+    files: tuple[PriceFile, ...], readings: tuple[Reading | InputError, ...], key: str
+) -> StudyPrices | InputError:
+    for file, reading in zip(files, readings, strict=True):
         if isinstance(reading, InputError):
-            return of_file(reading, place)
+            return of_file(reading, file)
     try:
         return shared_cache().remember(
-            key, lambda: join_files([r for r in readings if isinstance(r, Reading)])
+            key, lambda: study_prices(files, [r for r in readings if isinstance(r, Reading)])
         )
     except InputError as error:
         return error
 
 
-def of_file(error: InputError, place: int) -> InputError:
-    """A reading error whose remedies change the options of the upload's file at ``place``."""
-    remedies = [Remedy(remedy.label, {"reading": {str(place): remedy.changes}}) for remedy in error.remedies]
+def of_file(error: InputError, file: PriceFile) -> InputError:
+    """A reading error whose remedies change the options of that file of the upload."""
+    remedies = [Remedy(one.label, {"reading": {str(file.id): one.changes}}) for one in error.remedies]
     return InputError(error.message, remedies)

@@ -10,9 +10,9 @@ from causaldash.core.arrays import Flags
 from causaldash.core.errors import InputError, Remedy
 from causaldash.core.options import Options
 from causaldash.dashboard.changes import apply_change
-from causaldash.dashboard.data_changes import with_current_names
 from causaldash.dashboard.datasets import BACK_TO_EXAMPLE
-from causaldash.dashboard.series_settings import all_series
+from causaldash.dashboard.saving import Kept, save, with_example_as_left
+from causaldash.dashboard.series_settings import all_series, with_current_names
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
 from causaldash.dashboard.tasks import (
     CHANCE,
@@ -65,6 +65,9 @@ class Request(Options):
     stopped: dict[str, Stop] = {}  # noqa: RUF012
     dialog: Literal["python", "events", "closes", "derived", "symbols", "pictures", "files"] | None = None
     export: str | None = None
+    drawn_dialog: str | None = None
+    """The one that the page shows already."""
+    kept: Kept = {}  # noqa: RUF012
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,7 @@ class Page:
     """The keys of the work that waits for a click."""
     faults: list[str] = field(default_factory=list)
     """What went wrong through no fault of the user's."""
+    kept: Kept = field(default_factory=dict)
 
     @classmethod
     def answering(cls, request: Request) -> "Page":
@@ -102,12 +106,22 @@ class Page:
         except InputError as error:
             refusal = InputError(f"This link cannot be opened. {error.message}", [BACK_TO_EXAMPLE])
             page = cls(request, State.of_example(OPENING_EXAMPLE), refusal)
-        for change in request.changes:
+        page.kept = dict(request.kept)
+        for change in request.changes or [None]:
             try:
-                page.state = apply_change(page.state, change)
+                page._take(change)
             except Exception as error:
                 page.refusal = page.explained(error, "during that change")
         return page
+
+    def _take(self, change: dict[str, Any] | None) -> None:
+        """Without a change, the link itself may be one: the user pressed Back."""
+        before = self.state
+        if change is not None:
+            self.state = apply_change(before, change)
+            if change.keys() & {"open", "uploaded", "fetch"}:
+                self.state = with_example_as_left(before, self.state, self.kept)
+        save(before, self.state, self.kept)
 
     def explained(self, error: Exception, where: str) -> InputError:
         """An error as the user is told it. One that is not about their input is logged as a fault."""

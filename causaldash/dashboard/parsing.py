@@ -3,18 +3,18 @@
 from functools import partial
 
 from causaldash.core.errors import InputError
-from causaldash.prices.reading import Reading, ReadOptions, read_file
+from causaldash.pipeline.study import PriceFile, read_price_file
+from causaldash.prices.reading import Reading
 from causaldash.runtime.cache import shared_cache
 from causaldash.runtime.limits import memory_allowance
 from causaldash.server.waiting import remember_apart
-from causaldash.storage.uploads import UploadedFile
 
 _SMALL_BYTES = 2**18
 _BYTES_PER_SECOND = 20 * 2**20
 _MOST_MEMORY = 6 * 2**30
 
 
-def parsed(file: UploadedFile, key: str) -> Reading | InputError:
+def parsed(file: PriceFile, key: str) -> Reading | InputError:
     """The file's reading, or why it has none, from the cache's ``key`` if it is there."""
     if (reading := shared_cache().get(key)) is not None:
         return reading
@@ -33,9 +33,9 @@ def parsed(file: UploadedFile, key: str) -> Reading | InputError:
         return error
 
 
-def _parse(file: UploadedFile) -> Reading | InputError:
-    content = file.read()
+def _parse(file: PriceFile) -> Reading | InputError:
+    file.read()  # A damaged copy is no property of the file, so that error is not kept.
     try:
-        return read_file(file.name, content, ReadOptions(**file.options))
+        return read_price_file(file)
     except InputError as error:  # Kept too: a large file would be parsed again at every click.
         return error.with_traceback(None)

@@ -60,6 +60,7 @@ def _reply(page: Page) -> dict[str, Any]:
         "title": page.asked.dataset.title,
         "series": page.asked.dataset.names,
         "have": delivery.have,
+        "kept": page.kept,
         "updates": delivery.updates,
         "hidden": list(delivery.hidden),
         "faults": page.faults,

@@ -9,6 +9,10 @@ from dash import Dash
 from causaldash.core.errors import InputError
 from causaldash.dashboard import uploading
 from causaldash.dashboard.downloads import Download
+from causaldash.dashboard.saving import as_study
+from causaldash.dashboard.series_settings import with_current_names
+from causaldash.dashboard.state import State
+from causaldash.pipeline.study_file import FILE_NAME, pack_study
 from causaldash.runtime.cache import shared_cache
 from causaldash.storage.uploads import Upload, UploadStore
 
@@ -20,7 +24,7 @@ def add_routes(app: Dash) -> None:
     def upload() -> dict[str, str]:
         files = [(file.filename or "prices", file.read()) for file in flask.request.files.getlist("files")]
         try:
-            stored = uploading.store(files, flask.request.form.get("add_to"))
+            stored = uploading.store(files)
         except InputError as error:
             return {"error": error.message}
         return {"key": stored.key}
@@ -34,10 +38,19 @@ def add_routes(app: Dash) -> None:
             _upload_or_404(found.upload)  # Another worker's memory may outlast its deletion.
         return _attachment(found.name, found.content)
 
-    @app.server.get(f"{prefix}upload/<key>/<int:place>")
-    def original(key: str, place: int) -> flask.Response:
-        (file,) = _upload_or_404(key).files[place : place + 1] or flask.abort(404)
+    @app.server.get(f"{prefix}upload/<key>/<int:file_id>")
+    def original(key: str, file_id: int) -> flask.Response:
+        (file,) = [one for one in _upload_or_404(key).files if one.id == file_id] or flask.abort(404)
         return _attachment(file.name, file.read())
+
+    @app.server.post(f"{prefix}study")
+    def study() -> flask.Response | dict[str, str]:
+        """Unlike an export, this needs no result."""
+        try:
+            state = with_current_names(State.from_link(flask.request.get_data(as_text=True)))
+            return _attachment(FILE_NAME, pack_study(as_study(state)))
+        except InputError as error:
+            return {"error": error.message}
 
 
 def _upload_or_404(key: str) -> Upload:

@@ -1,10 +1,20 @@
 """Keeping the settings that name series in step with the series that there are."""
 
-from typing import Any
-
-from causaldash.core.options import Options
-from causaldash.dashboard.datasets import load_dataset
+from causaldash.dashboard.datasets import Dataset, load_dataset
+from causaldash.dashboard.state import State, View
+from causaldash.pipeline.series_names import (
+    IN_VIEW,
+    Renames,
+    named_series,
+    renamed,
+    renames_between,
+    with_lost_derived,
+    with_renamed_series,
+)
 from causaldash.pipeline.settings import Settings
+from causaldash.storage.uploads import UploadStore
+
+_FIRST_NAMES = "first"
 
 
 def all_series(settings: Settings) -> list[str]:
@@ -22,50 +32,47 @@ def chosen_series(settings: Settings) -> list[str]:
 
 def with_known_series(settings: Settings) -> Settings:
     """Drop what refers to series that are gone, and do not list the series if they are all chosen."""
-    names, preparation, focus = all_series(settings), settings.preparation, settings.focus
-    chosen = [name for name in (names if preparation.series is None else preparation.series) if name in names]
-    by_series: dict[str, Any] = {
-        option: {name: value for name, value in (getattr(preparation, option) or {}).items() if name in names}
-        or None
-        for option in ("transforms", "shifts")
+    gone = named_series(settings) - set(load_dataset(settings.source).names)
+    known = with_renamed_series(settings, dict.fromkeys(gone))
+    names = all_series(known)
+    chosen = list(names if known.preparation.series is None else known.preparation.series)
+    links = [link for link in known.focus.links if set(link) <= set(chosen)]
+    focus = {
+        "on": "all" if known.focus.on == "picked" and not links else known.focus.on,
+        "series": known.focus.series if known.focus.series in chosen else None,
+        "links": links,
     }
-    by_series["adjust_splits"] = tuple(name for name in preparation.adjust_splits if name in names)
-    by_series["derived"] = tuple(each for each in preparation.derived if each.name in names)
-    if isinstance(preparation.closes, dict):
-        by_series["closes"] = {name: close for name, close in preparation.closes.items() if name in names}
-    links = tuple(link for link in focus.links if set(link) <= set(chosen))
-    on = "all" if focus.on == "picked" and not links else focus.on
-    return settings.model_copy(
-        update={
-            "preparation": preparation.model_copy(
-                update={"series": None if chosen == names else tuple(chosen), **by_series}
-            ),
-            "focus": focus.changed(
-                {"on": on, "series": focus.series if focus.series in chosen else None, "links": links}
-            ),
-        }
-    )
+    return known.changed({"preparation": {"series": None if chosen == names else chosen}, "focus": focus})
 
 
-def with_renamed_series(settings: Settings, new_names: dict[str, str]) -> Settings:
-    def renamed(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {renamed(name): item for name, item in value.items()}
-        return tuple(map(renamed, value)) if isinstance(value, tuple) else new_names.get(value, value)
+def with_current_names(state: State) -> State:
+    """A link calls series what they were called when it was made. This follows each to today's name."""
+    source = state.settings.source
+    dataset = load_dataset(source) if source.upload else None
+    if not dataset or not dataset.ids:
+        return state
+    _keep_names(dataset)
+    if source.naming == dataset.naming:
+        return state
+    then = UploadStore().names(source.upload or "", source.naming or _FIRST_NAMES) or dataset.ids
+    state = _with_renames(state, renames_between(then, dataset.ids))
+    return State(state.settings.changed({"source": {"naming": dataset.naming}}), state.view)
 
-    def group(options: Options, *names: str) -> Options:
-        return options.model_copy(update={name: renamed(getattr(options, name)) for name in names})
 
-    by_series = ["closes"] if isinstance(settings.preparation.closes, dict) else []
-    preparation = group(settings.preparation, "series", "transforms", "shifts", "adjust_splits", *by_series)
-    derived = tuple(group(each, "weights", "per") for each in settings.preparation.derived)
-    preparation = preparation.model_copy(update={"derived": derived})
-    groups = {name: renamed(members) for name, members in (settings.spillover.groups or {}).items()}
-    spillover = settings.spillover.model_copy(update={"groups": groups or None})
-    return settings.model_copy(
-        update={
-            "preparation": preparation,
-            "focus": group(settings.focus, "series", "links"),
-            "spillover": spillover,
-        }
-    )
+def _keep_names(dataset: Dataset) -> None:
+    """A link is about to be made with them."""
+    assert dataset.upload
+    uploads, key = UploadStore(), dataset.upload.key
+    # A link of format 1 has no naming, and may be from before a series was first renamed.
+    found = {name: identity for identity, name in dataset.found_names.items()}
+    uploads.keep_names(key, _FIRST_NAMES, found | dataset.ids)
+    uploads.keep_names(key, dataset.naming, dataset.ids)
+
+
+def _with_renames(state: State, renames: Renames) -> State:
+    view = renamed(state.view.model_dump(), IN_VIEW, with_lost_derived(state.settings, renames))
+    if state.view.pinned:
+        pinned = State.from_link(state.view.pinned)
+        if (followed := with_renamed_series(pinned.settings, renames)) != pinned.settings:
+            view["pinned"] = State(followed, pinned.view).link
+    return State(with_renamed_series(state.settings, renames), View(**view))

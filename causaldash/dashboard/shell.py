@@ -48,6 +48,7 @@ def shell() -> Component:
                 box("", id="trouble"),
                 box("", id="faults"),
                 box("", id="refusal"),
+                box("", id="study-notice"),
                 box("", id="status"),
                 box("", id="notices"),
             ),

@@ -30,7 +30,9 @@ def wsgi_application() -> flask.Flask:
 def _dashboard() -> Dash:
     from causaldash.dashboard.app import create_app
     from causaldash.dashboard.warmup import warm_up
+    from causaldash.storage.uploads import UploadStore
 
+    UploadStore().sweep()
     with announcing_compilation():
         warm_up()
     return create_app()

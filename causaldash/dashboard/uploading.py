@@ -1,58 +1,69 @@
-"""Taking in a visitor's files and symbols, and correcting how a file is read."""
+"""Taking in a visitor's files and symbols."""
 
 import re
+import secrets
+from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
-import pandas as pd
-
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import listed
-from causaldash.prices.reading import ReadOptions, clean_csv, unpack
-from causaldash.prices.stamps import closes_line
-from causaldash.prices.symbols import READY_LISTS, fetch_prices
+from causaldash.dashboard.saving import store_study
+from causaldash.pipeline.study import Fetched, PriceFile
+from causaldash.pipeline.study_file import is_study, unpack_study
+from causaldash.prices.reading import unpack
+from causaldash.prices.reading.archives import naming
+from causaldash.prices.symbols import READY_LISTS, SERVICE_NAMES, fetch_prices
+from causaldash.runtime.cache import fingerprint, shared_cache
 from causaldash.server.access import visitor
-from causaldash.storage.uploads import Files, Upload, UploadStore
+from causaldash.server.waiting import remember_apart
+from causaldash.storage.uploads import Upload, UploadStore
+
+_FETCH_SECONDS = 3
 
 
-def store(files: Files, add_to: str | None = None) -> Upload:
-    """Keep the files as they came, archives unpacked: as a new upload, or in the visitor's ``add_to``."""
-    members = [member for name, content in files for member in unpack(name, content)]
-    if add_to:
-        return UploadStore().add_files(visitor(), add_to, members)
-    return UploadStore().create(visitor(), members, listed((PurePath(name).stem for name, _ in files), 3))
+def store(files: Sequence[tuple[str, bytes]]) -> Upload:
+    """Keep the files as they came, archives unpacked, as a draft. Nothing is parsed yet."""
+    if studies := [(name, content) for name, content in files if is_study(name, content)]:
+        if len(files) > 1:
+            raise InputError(f"Drop {studies[0][0]} alone, and any newer files once it is open.")
+        with naming(studies[0][0]):
+            return store_study(unpack_study(studies[0][1]), draft=True)
+    members = [PriceFile.holding(*member) for name, content in files for member in unpack(name, content)]
+    title = listed((PurePath(name).stem for name, _ in files), 3)
+    return UploadStore().create(visitor(), members, title, draft=True)
 
 
-def fetch(form: dict[str, Any]) -> tuple[str, bytes]:
-    """A ready list, or typed symbols, as a clean file."""
+def asked_for(form: dict[str, Any]) -> tuple[str, Fetched]:
+    """The title and the symbols of a ready list, or of what was typed."""
     if form.get("list"):
         ready = READY_LISTS[form["list"]]
-        prices = fetch_prices(*ready.symbols, service=ready.service)
-        return f"{form['list']}.csv", _with_closes(prices, ready.symbols)
-    symbols = [symbol for symbol in re.split(r"[\s,;]+", form["symbols"]) if symbol]
+        return form["list"], Fetched(service=ready.service, symbols=ready.symbols)
+    symbols = {symbol: symbol for symbol in re.split(r"[\s,;]+", form["symbols"].upper()) if symbol}
     if not symbols:
         raise InputError("There is nothing to fetch. Type one or more symbols, such as DCOILWTICO.")
-    prices = fetch_prices(*symbols, service=form["service"])
-    return f"{' '.join(prices.columns[:4])}.csv", _with_closes(prices, {})
+    return " ".join(list(symbols)[:4]), Fetched(service=form["service"], symbols=symbols)
 
 
-def _with_closes(prices: pd.DataFrame, names: dict[str, str]) -> bytes:
-    closes = {names.get(symbol, symbol): close for symbol, close in prices.attrs.get("closes", {}).items()}
-    return (clean_csv(prices.rename(columns=names)) + closes_line(closes)).encode()
+def fetch(title: str, wanted: Fetched) -> PriceFile:
+    """Today's prices as a clean file. A job fetches them, so that the page can cancel it."""
+    key, label = fingerprint(secrets.token_hex()), f"Fetching from {SERVICE_NAMES[wanted.service]}"
+    try:
+        fetched = remember_apart(key, partial(_fetched, title, wanted), label, _FETCH_SECONDS)
+    finally:
+        shared_cache().forget(key)
+    if isinstance(fetched, InputError):
+        raise fetched
+    return fetched
 
 
-def change_reading(key: str, changes_by_file: dict[str, dict[str, Any] | None]) -> None:
-    """None in place of a file's changes undoes all its corrections."""
-    uploads = UploadStore()
-    for place, changes in changes_by_file.items():
-        options = ReadOptions(**uploads.get(key).files[int(place)].options)
-        if changes is None or changes.keys() & {"sheet", "encoding"}:  # These bring other column names.
-            options = ReadOptions(former_names=options.former_names)
-        elif "table" in changes:
-            options = ReadOptions(**options.model_dump(include={"sheet", "encoding", "former_names"}))
-        uploads.set_options(
-            visitor(),
-            key,
-            int(place),
-            options.changed(changes or {}).model_dump(mode="json", exclude_defaults=True),
-        )
+def _fetched(title: str, wanted: Fetched) -> PriceFile | InputError:
+    try:
+        prices = fetch_prices(*wanted.symbols, service=wanted.service)
+    except InputError as error:  # The service's answer, and no failure of the job.
+        return error.with_traceback(None)
+    closes = {wanted.symbols.get(one, one): close for one, close in prices.attrs.get("closes", {}).items()}
+    prices = prices.rename(columns=wanted.symbols)
+    prices.attrs = {"closes": closes}
+    return PriceFile.of_prices(title, prices, fetched=wanted)

@@ -1,6 +1,7 @@
 """Current prices by symbol, from FRED or Yahoo Finance. Nothing is fetched except on request."""
 
 import http.client
+import os
 import re
 import threading
 import time
@@ -24,7 +25,7 @@ SERVICE_NAMES: dict[Service, str] = {"fred": "FRED", "yahoo": "Yahoo Finance"}
 MAX_SYMBOLS = 50
 TIMEOUT_SECONDS = 20.0
 
-_FRED_URL = "https://fred.stlouisfed.org/graph/fredgraph.csv"
+_FRED_URL = os.environ.get("CAUSALDASH_FRED_URL") or "https://fred.stlouisfed.org/graph/fredgraph.csv"
 _MAX_REPLY_BYTES = 20 * 2**20
 _MAX_REDIRECTS = 10
 # A symbol becomes part of an address, so it has no character that means something there.

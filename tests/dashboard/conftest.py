@@ -20,7 +20,7 @@ class Visitor:
         self.reply = json.loads(answer)
         assert "fault" not in self.reply
         assert len(self.reply["faults"]) == faults, self.reply["faults"]
-        self.request |= {name: self.reply[name] for name in ("link", "shown", "have")}
+        self.request |= {name: self.reply[name] for name in ("link", "shown", "have", "kept")}
         self.updated = {name: content for name, _, content in self.reply["updates"]}
         self.panels |= self.updated
         if jobs and self.reply["jobs"]:

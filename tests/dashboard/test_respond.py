@@ -175,13 +175,9 @@ def test_an_outdated_result_is_not_exported(visitor):
 
 
 def test_adding_files_keeps_the_choice_of_series(visitor):
-    key = (
-        visitor.upload(PRICES)
-        .send({"preparation": {"series": ["S0", "S1"]}})
-        .reply["values"]["source"]["upload"]
-    )
-    uploading.store([("more.csv", PRICES.add_prefix("new ").iloc[:, :2].to_csv().encode())], key)
-    chosen = visitor.send({"added_files": list(PRICES)}).reply["values"]["preparation"]["series"]
+    visitor.upload(PRICES).send({"preparation": {"series": ["S0", "S1"]}})
+    key = uploading.store([("more.csv", PRICES.add_prefix("new ").iloc[:, :2].to_csv().encode())]).key
+    chosen = visitor.send({"uploaded": {"key": key, "use": "add"}}).reply["values"]["preparation"]["series"]
     assert chosen == ["S0", "S1", "new S0", "new S1"]
 
 
@@ -215,5 +211,5 @@ def test_a_job_validates_its_request():
 
 def test_a_wide_upload_starts_with_a_focus(visitor):
     values = visitor.upload(as_prices(garch_returns(9, 300, seed=2))).reply["values"]
-    assert (values["focus"]["on"], len(values["preparation"]["series"])) == ("active", 9)
+    assert (values["focus"]["on"], len(values["preparation"]["series"])) == ("beyond-chance", 9)
     assert np.ptp([element["position"]["x"] for element in visitor.panels["graph"]["elements"][:5]]) > 0

@@ -25,6 +25,7 @@ FILES = [
     PRICES.add_prefix("Other ").iloc[20:, :2].to_csv(),
     PRICES[["S0"]].add_prefix("Lone ").to_csv(),
     "no prices here",
+    (PRICES * 1.001).to_csv(),
 ]
 TYPED = {
     "series0": ["S0", "Gold", "WTI"],
@@ -164,7 +165,7 @@ class Walker:
         elif action == "export":
             yield "export", partial(self.send, export=argument)
         elif action == "upload":
-            yield f"upload {argument}".strip(), partial(self.upload, adding=argument == "add")
+            yield f"upload {argument}".strip(), partial(self.upload, argument)
         elif action == "start":
             stopped = {key: stop for key, stop in self.session["stopped"].items() if key != argument}
             yield "start", partial(self.send, approved=[*self.session["approved"], argument], stopped=stopped)
@@ -225,14 +226,9 @@ class Walker:
             yield kind_of(change), partial(self.send, change)
         yield "back", partial(self.send, link=self.visitor.reply["shown"] or "")
 
-    def upload(self, adding):
-        reply = self.visitor.reply
-        files = [(f"file {len(self.trail)}.csv", self.random.choices(FILES, [4, 3, 1, 1])[0].encode())]
-        try:
-            key = uploading.store(files, reply["values"]["source"]["upload"] if adding else None).key
-        except cd.InputError:
-            return
-        self.send({"added_files": reply["series"]} if adding else {"open": {"upload": key}})
+    def upload(self, use):
+        files = [(f"file {len(self.trail)}.csv", self.random.choices(FILES, [4, 3, 1, 1, 2])[0].encode())]
+        self.send({"uploaded": {"key": uploading.store(files).key, "use": use}})
 
     def run(self, job):
         if self.visitor.reply["values"]["chance"]["draws"] > 20:  # To keep the walk short.

@@ -49,7 +49,7 @@ def test_coingeckos_midnight_closes_the_day_before():
 def test_a_fetched_list_keeps_its_times_through_storage_and_renaming(monkeypatch):
     monkeypatch.setattr("causaldash.prices.symbols._from_fred", lambda _: pd.Series(PRICES, DAYS))
     with flask.Flask(__name__).test_request_context():
-        stored = uploading.store([uploading.fetch({"list": "Oil benchmarks, spot (FRED)"})]).files[0]
+        stored = uploading.fetch(*uploading.asked_for({"list": "Oil benchmarks, spot (FRED)"}))
         reading = read_file(stored.name, stored.read(), ReadOptions(names={"WTI": "Crude"}))
     assert reading.prices.shape == (250, 2)
     assert reading.prices.attrs["closes"] == {

@@ -13,6 +13,7 @@ from causaldash.dashboard.state import State, View
 from causaldash.methods import available_methods
 from causaldash.pipeline import formats
 from causaldash.pipeline.sources import load_source
+from causaldash.pipeline.study import PriceFile
 from causaldash.prices.reading import ReadOptions
 from causaldash.runtime.locations import private_folder
 from causaldash.storage import uploads
@@ -89,7 +90,7 @@ def test_series_keep_the_names_that_stored_settings_and_links_use(store, tmp_pat
     (tmp_path / "INFY.csv").write_bytes(content)
     stored = {"version": 1, "source": {"files": [{"path": str(tmp_path / "INFY.csv")}]}}
     assert list(load_source(cd.Settings.from_json(json.dumps(stored)).source).prices) == ["EQ"]
-    key = store.create("analyst", [("INFY.csv", content)], "Shares").key
+    key = store.create("analyst", [PriceFile.holding("INFY.csv", content)], "Shares").key
     source = State.from_link(f"v=1&source.upload={key}").settings.source
     assert load_dataset(source).names == ["INFY"]
     record = private_folder("uploads") / key / "upload.json"
@@ -161,4 +162,4 @@ def test_an_upload_takes_each_step_once_and_reading_does_not_rewrite_it(store, m
     before = record.read_bytes()
     assert store.get(RENAMED_UPLOAD).title == "Two files, renamed!"
     assert record.read_bytes() == before
-    assert store.set_options("analyst", RENAMED_UPLOAD, 0, {}).title == "Two files, renamed!"
+    assert store.update("analyst", RENAMED_UPLOAD).title == "Two files, renamed!"

@@ -13,6 +13,7 @@ from causaldash.dashboard.panels import (
     overview,
     sidebar,
     spillover,
+    study,
     tables,
 )
 
@@ -31,6 +32,7 @@ def _view(page: Page) -> object:
 
 
 PANELS = [
+    *study.PANELS,
     *header.PANELS,
     *sidebar.PANELS,
     *overview.PANELS,

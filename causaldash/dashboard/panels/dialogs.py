@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.panels import closes, derived, exports
+from causaldash.dashboard.saving import own_study
 from causaldash.dashboard.widgets import box, button, does, form, icon_button, problem, sends
 from causaldash.prices.symbols import READY_LISTS
 from causaldash.views.figures.time_axis import TimeAxis
@@ -56,13 +57,13 @@ def _symbols(page: Page) -> list[Component]:
     add = html.Button("Add to the data on screen", type="submit", name="add", value="on", className="button")
     return [
         html.P(
-            "The server asks the service you choose, only now, and keeps the prices as one of your uploads.",
+            "The server asks the service you choose, only now, and keeps the prices as one of your studies.",
             className="help",
         ),
-        form("fetch", *fields, submit="Fetch", also=add if page.settings.source.upload else None),
+        box("fetches", form("fetch", *fields, submit="Fetch", also=add if own_study(page.state) else None)),
         html.H3("Or a ready list"),
         box(
-            "inline wraps",
+            "inline wraps fetches",
             *(button(label, sends({"fetch": {"list": label}}), "small") for label in READY_LISTS),
         ),
     ]
@@ -92,4 +93,9 @@ def _with_error(message: Component) -> dict[str, Any]:
     return {"opened": True, "title": "This could not be opened", "children": message}
 
 
-PANELS = [Panel("dialog", _dialog, prop=None, on_error=_with_error)]
+def _may_differ(page: Page) -> bool:
+    """A failed fetch leaves its form and message until the user's next change, however many jobs end."""
+    return bool(page.request.changes) or not page.request.dialog == page.request.drawn_dialog == "symbols"
+
+
+PANELS = [Panel("dialog", _dialog, when=_may_differ, prop=None, on_error=_with_error)]

@@ -1,6 +1,5 @@
-"""The top of the Data view: where the prices come from, and how each uploaded file was understood."""
+"""The top of the Data view: the study, and how each of its files was understood."""
 
-import json
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -12,102 +11,117 @@ from causaldash.core.phrases import counted
 from causaldash.dashboard.controls import binding, chips, labelled, menu
 from causaldash.dashboard.datasets import of_file
 from causaldash.dashboard.page import Page
-from causaldash.dashboard.widgets import box, button, card, does, icon, problem, sends
+from causaldash.dashboard.panels import study
+from causaldash.dashboard.reading_changes import sheets_read
+from causaldash.dashboard.widgets import box, button, card, form, problem, sends, table
+from causaldash.pipeline.study import PriceFile
 from causaldash.prices.reading import Reading, ReadOptions
 from causaldash.prices.reading.options import CALENDARS, ENCODINGS
 from causaldash.prices.tables import spell_date
 from causaldash.server.access import visitor
-from causaldash.storage.uploads import Upload, UploadStore
+from causaldash.storage.uploads import Upload
 from causaldash.views.figures.style import shortened
 
-_MOST_RENAMED = 40
+# Each box slows the page, so with more series a menu picks the one to rename.
+_MOST_NAME_BOXES = 40
 _ORDERS = {"day-first": "Day first", "month-first": "Month first", "year-first": "Year first"}
 _MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 
 
 def cards(page: Page) -> list[Component]:
     dataset = page.asked.dataset
-    if not dataset.upload:
-        upload = button([icon("upload"), "Upload your own"], does("upload"), "primary editing")
-        hint = html.P(
-            "CSV, Excel, Parquet, Stata or JSON files read as they are. Drop them anywhere on this page.",
-            className="help editing",
-        )
-        return [card(dataset.title, f"{dataset.description} {dataset.credit}", hint, wide=True, tools=upload)]
-    owned = UploadStore().is_owner(visitor(), dataset.upload.key)
+    if not (upload := dataset.upload):
+        return study.cards(page)
+    owned, files = upload.belongs_to(visitor()), list(zip(dataset.files, dataset.readings, strict=True))
+    # A newer file needs a card only to be mended.
+    carded = [
+        (file, reading) for file, reading in files if not file.refresh or isinstance(reading, InputError)
+    ]
+    newer = [(file, reading) for file, reading in files if file.refresh and isinstance(reading, Reading)]
     return [
-        _upload(dataset.upload, owned, dataset.notes),
-        *(_file(dataset.upload, place, reading, owned) for place, reading in enumerate(dataset.readings)),
+        *study.cards(page),
+        *(_file(upload, *each, owned, len(carded) + bool(newer) == 1) for each in carded),
+        *([_newer(upload, newer)] if newer else []),
     ]
 
 
-def _asking(question: str, change: dict[str, Any]) -> dict[str, Any]:
-    return does("confirm", json.dumps({"question": question, "change": change}))
+def _download(upload: Upload, file: PriceFile) -> Component:
+    return html.A(
+        "Download", href=f"upload/{upload.key}/{file.id}", download="", className="button small quiet"
+    )
 
 
-def _notes(notes: tuple[str, ...]) -> Component | None:
-    return html.Ul([html.Li(note) for note in notes], className="facts") if notes else None
+def _span(reading: Reading) -> str:
+    return f"{spell_date(reading.prices.index[0])} to {spell_date(reading.prices.index[-1])}"
 
 
-def _upload(upload: Upload, owned: bool, notes: tuple[str, ...]) -> Component:
-    if not owned:
-        return card(
-            upload.title,
-            "Shared with you by link. Only the browser that uploaded it can change how it is read.",
-            _notes(notes),
-            wide=True,
-        )
+def _newer(upload: Upload, newer: list[tuple[PriceFile, Reading]]) -> Component:
+    rows = [
+        (file.refresh, file.name, _span(reading), _download(upload, file)) for file, reading in newer[::-1]
+    ]
+    return card(
+        "Newer files",
+        "Where two files have a price for one date, the later file's holds.",
+        table(["Refresh", "File", "Dates", ""], rows, "words"),
+    )
+
+
+def _file(
+    upload: Upload, file: PriceFile, reading: Reading | InputError, owned: bool, wide: bool
+) -> Component:
+    path, title = ["reading", str(file.id)], file.name
+    if sum(one.digest == file.digest for one in upload.files) > 1 and "sheet" in file.options:
+        title = f"{file.name}: {file.options['sheet']}"
     tools = box(
         "inline editing",
-        _text(["rename"], upload.title, **{"aria-label": "Title"}),
-        button([icon("upload"), "Add files"], does("upload", "add"), "primary"),
-        button(
-            "Delete",
-            _asking(f'Delete "{upload.title}"? Links to it will stop working.', {"delete": upload.key}),
-        ),
-    )
-    kept = (
-        f"Uploaded on {upload.created:%Y-%m-%d}, and kept on the server until you delete it. Only this "
-        "browser lists it."
-    )
-    return card(upload.title, kept, _notes(notes), wide=True, tools=tools)
-
-
-def _file(upload: Upload, place: int, reading: Reading | InputError, owned: bool) -> Component:
-    file = upload.files[place]
-    tools = box(
-        "inline editing",
-        html.A("Download", href=f"upload/{upload.key}/{place}", download="", className="button small quiet"),
-        button("Undo my corrections", sends({"reading": {str(place): None}}), "small quiet")
+        _download(upload, file),
+        button("Undo my corrections", sends({"reading": {str(file.id): None}}), "small quiet")
         if file.options.keys() - {"former_names"}
         else None,
-        button("Name series afresh", sends({"reading": {str(place): {"former_names": False}}}), "small quiet")
+        button(
+            "Name series afresh", sends({"reading": {str(file.id): {"former_names": False}}}), "small quiet"
+        )
         if file.options.get("former_names")
         else None,
-        button("Remove", _asking(f'Remove "{file.name}"?', {"remove_file": file.digest}), "small quiet")
-        if len(upload.files) > 1
+        button("Remove", study.asking(f'Remove "{title}"?', {"remove_file": file.id}), "small quiet")
+        if file.refresh or sum(not one.refresh for one in upload.files) > 1
         else None,
     )
     if isinstance(reading, InputError):
-        parts: list[Any] = [problem(of_file(reading, place))]
+        parts: list[Any] = [problem(of_file(reading, file)), _corrections_made(file, path) if owned else None]
         summary = "This file needs your help."
     else:
-        dates = reading.prices.index
         layout = reading.layout[:1].upper() + reading.layout[1:].rstrip(".")
-        span = f"{spell_date(dates[0])} to {spell_date(dates[-1])}"
-        summary = f"{layout}. {counted(len(dates), 'row')}, {span}."
+        summary = f"{layout}. {counted(len(reading.prices), 'row')}, {_span(reading)}."
         parts = [
-            _notes(reading.notes),
-            _corrections(reading, ["reading", str(place)]) if owned else None,
+            study.notes_list(reading.notes),
+            _corrections(reading, path, list(sheets_read(upload, file))) if owned else None,
         ]
-    return card(file.name, summary, *parts, wide=len(upload.files) == 1, tools=tools if owned else None)
+    return card(title, summary, *parts, wide=wide, tools=tools if owned else None)
 
 
-def _corrections(reading: Reading, path: list[str]) -> Component:
+def _menu(path: list[str], name: str, value: Any, choices: dict[Any, str]) -> Component:
+    return menu([*path, name], value, choices, label=labelled(ReadOptions, name)["label"])
+
+
+def _corrections_made(file: PriceFile, path: list[str]) -> Component:
+    """A wrong choice may be why the file cannot be read, so its control stays."""
+    choices: dict[str, Any] = {
+        "encoding": ENCODINGS, "date_order": _ORDERS, "calendar": CALENDARS, "decimal": _MARKS
+    }  # fmt: skip
+    menus = [
+        _menu(path, name, file.options[name], {None: "Automatic", **options})
+        for name, options in choices.items()
+        if name in file.options
+    ]
+    return box("form editing", *menus)
+
+
+def _corrections(reading: Reading, path: list[str], sheets: list[str]) -> Component:
     understood = reading.understood
     guess = "" if understood.encoding else f": {ENCODINGS.get(reading.encoding or '', reading.encoding)}"
     choices: dict[str, dict[Any, str]] = {
-        "sheet": {name: name for name in reading.sheets} if len(reading.sheets) > 1 else {},
+        "sheet": {name: name for name in reading.sheets} if len(reading.sheets) > 1 == len(sheets) else {},
         "table": {number: shortened(title) for number, title in enumerate(reading.tables, 1)},
         "encoding": {None: f"Automatic{guess}", **ENCODINGS} if reading.encoding else {},
         "date_column": {name: name for name in reading.date_columns},
@@ -117,21 +131,45 @@ def _corrections(reading: Reading, path: list[str]) -> Component:
         "ticker_column": {name: name for name in reading.ticker_columns} if understood.ticker_column else {},
     }
     menus = [
-        menu([*path, name], getattr(understood, name), options, label=labelled(ReadOptions, name)["label"])
-        for name, options in choices.items()
-        if options
+        _menu(path, name, getattr(understood, name), options) for name, options in choices.items() if options
     ]
+    if len(reading.sheets) > 1:
+        every = {name: name for name in reading.sheets}
+        menus.append(chips([*path, "sheets"], sheets, every, label="Read several sheets"))
     read = list(understood.columns or ())
     columns = chips(
         [*path, "columns"], read, {name: name for name in (*reading.columns, *read)}, label="Columns"
     )
-    names = [
-        _text([*path, "names", found], name, label=f"Name for {shortened(found)}")
-        for found, name in list(zip(reading.found_names, reading.prices.columns, strict=True))[:_MOST_RENAMED]
-    ]
-    if len(names) > 2:
-        names = [html.Details([html.Summary("Rename series"), box("form", *names)], className="wide")]
-    return box("form editing", *menus, columns, *names)
+    return box("form editing", *menus, columns, *_names(reading, path))
+
+
+def _names(reading: Reading, path: list[str]) -> list[Component]:
+    names = dict(zip(reading.found_names, reading.prices.columns, strict=True))
+    if len(names) > _MOST_NAME_BOXES:
+        choices = [{"value": found, "label": name} for found, name in names.items()]
+        fields = [
+            dmc.Select(
+                name="found",
+                label="Series",
+                data=choices,
+                value=reading.found_names[0],
+                searchable=True,
+                allowDeselect=False,
+                size="xs",
+            ),
+            dmc.TextInput(name="name", label="New name", size="xs"),
+            html.Div(dmc.TextInput(name="file", value=path[-1]), hidden=True),
+        ]
+        renaming = form("reading", *fields, submit="Rename")
+    else:
+        boxes = [
+            _text([*path, "names", found], name, label=f"Name for {shortened(found)}")
+            for found, name in names.items()
+        ]
+        if len(boxes) <= 2:
+            return boxes
+        renaming = box("form", *boxes)
+    return [html.Details([html.Summary("Rename series"), renaming], className="wide")]
 
 
 def _text(path: list[str], value: str, **more: Any) -> Component:

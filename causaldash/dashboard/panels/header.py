@@ -8,6 +8,8 @@ from dash.development.base_component import Component
 
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.panels.exports import IN_THE_MENU
+from causaldash.dashboard.panels.study import list_label
+from causaldash.dashboard.saving import own_study
 from causaldash.dashboard.widgets import box, button, does, icon, icon_button, sends
 from causaldash.prices.examples import EXAMPLES
 from causaldash.server.access import visitor
@@ -55,6 +57,7 @@ def item(label: Any, effect: dict[str, Any], **more: Any) -> Component:
 def _export_items() -> list[Component]:
     return [
         *(item(EXPORTS[name].label, does("export", name)) for name in IN_THE_MENU),
+        item("Study (data and settings)", does("saveStudy")),
         item("Pictures…", does("dialog", "pictures")),
         dmc.MenuDivider(),
         item("Other files…", does("dialog", "files")),
@@ -66,8 +69,8 @@ def _data_items(page: Page) -> list[Component]:
     return [
         item("Upload price files…", does("upload"), leftSection=icon("upload")),
         item("Fetch by symbol…", does("dialog", "symbols"), leftSection=icon("search")),
-        *([dmc.MenuLabel("Your uploads")] if uploads else []),
-        *(item(upload.title, sends({"open": {"upload": upload.key}})) for upload in uploads),
+        *([dmc.MenuLabel("Your studies")] if uploads else []),
+        *(item(list_label(upload), sends({"open": {"upload": upload.key}})) for upload in uploads),
         dmc.MenuLabel("Examples"),
         *(item(about.title, sends({"open": {"example": name}})) for name, about in EXAMPLES.items()),
     ]
@@ -75,7 +78,8 @@ def _data_items(page: Page) -> list[Component]:
 
 def _data_key(page: Page) -> object:
     deleted = [change["delete"] for change in page.request.changes if "delete" in change]
-    return page.settings.source, page.asked.dataset.title, str(deleted)
+    own = own_study(page.state)
+    return page.settings.source, page.asked.dataset.title, str(deleted), own and (own.last_date, own.headline)
 
 
 PANELS = [

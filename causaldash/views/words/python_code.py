@@ -3,6 +3,7 @@
 import causaldash
 from causaldash.core.options import Options
 from causaldash.pipeline.settings import Settings, Source
+from causaldash.pipeline.study_file import is_study
 
 
 def python_code(settings: Settings, spillover: bool = False) -> str:
@@ -43,6 +44,8 @@ def _prices(source: Source) -> str:
     if source.example:
         coupling = "" if source.coupling is None else f", coupling={source.coupling!r}"
         return f"cd.example({source.example!r}{coupling})"
+    if source.files and is_study(source.files[0].path):
+        return f"cd.open_study({source.files[0].path!r}).prices"
     if any(file.reading for file in source.files):
         return _on_lines("cd.read_files", [repr((file.path, file.reading)) for file in source.files])
     return f"cd.read_prices({', '.join(repr(file.path) for file in source.files)})"

@@ -1,0 +1,40 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import causaldash as cd
+from causaldash.evidence.changes import what_changed
+from causaldash.pipeline.analysis import Analysis
+from causaldash.views.words.changes import change_findings, title_of_changes
+from tests.support.panels import as_prices, garch_returns
+
+SETTINGS = cd.Settings(preparation={"closes": "together"}, window=100)
+
+
+def changes_of(then, now, seed=0, old=1500, new=500, series=3):
+    """S0 leads S1 by ``then`` in the old days, and by ``now`` in the new."""
+    returns = garch_returns(series, old + new, seed=seed)
+    sizes = pd.Series(np.repeat([then, now], [old, new]), returns.index)
+    returns["S1"] += sizes * returns["S0"].shift(fill_value=0)
+    prices = as_prices(returns)
+    after = Analysis(prices, SETTINGS)
+    return what_changed(Analysis(prices[:old], SETTINGS), after), after.result
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "words"),
+    [(0, 0.5, "began around"), (0.5, 0, "ended around"), (0.3, 0.9, "changed size around")],
+)
+def test_a_lead_that_changed_is_told(then, now, words):
+    changes, result = changes_of(then, now)
+    assert title_of_changes(changes) == "1 lead changed"
+    assert change_findings(changes, result)[0].text.startswith(f"S0 → S1 {words}")
+
+
+@pytest.mark.parametrize("size", [0, 0.4])
+def test_more_of_the_same_is_no_change(size):
+    changes, result = changes_of(size, size, new=5)
+    assert title_of_changes(changes).endswith("changed beyond flicker")
+    cluster, spillover = (finding.text for finding in change_findings(changes, result))
+    assert cluster.startswith("The latest pattern is in")
+    assert f"is {cd.spillover(result.prepared.prices, closes='together').total.iloc[-1]:.1f}%" in spillover
