@@ -92,8 +92,8 @@ def size_figure(periods: pd.DataFrame, titles: dict[str, str], unit: str, events
 
 def gap_figure(gap: pd.Series, unit: str, events: Sequence[Event]) -> Figure:
     time, usual = TimeAxis(gap.index), gap.quantile([0.05, 0.95]).tolist()
-    today = {"mode": "markers", "marker": {"size": 9, "color": AMBER}, "cliponaxis": False}
-    look = {"yaxis": "y2", "yhoverformat": ".3~g"}
+    today: dict[str, Any] = {"mode": "markers", "marker": {"size": 9, "color": AMBER}, "cliponaxis": False}
+    look: dict[str, Any] = {"yaxis": "y2", "yhoverformat": ".3~g"}
     traces = [
         band(time.ends, usual[0], usual[1], "Nine dates in ten", yaxis="y2"),
         time.line(gap.to_numpy(), "Gap", ACCENT, 2 * COLUMNS, width=1, **look),

@@ -71,7 +71,7 @@ class PairWords:
         return " ".join([*said, self._asymmetry()])
 
     def _span(self, periods: pd.DataFrame) -> str:
-        ends = periods.iloc[[periods["size"].argmin(), periods["size"].argmax()]]
+        ends = periods.sort_values("size").iloc[[0, -1]]
         widest = ends["size"].abs().max()
         return " and ".join(
             f"{self.units.number(row['size'], widest)}{self.units.suffix} in {_period(row)}"
