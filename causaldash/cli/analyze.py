@@ -157,7 +157,11 @@ def _overview(bundle: Bundle) -> str:
     width = min(shutil.get_terminal_size().columns, 100)
     found = []
     for finding in findings(result, check):
-        found.append(textwrap.fill(finding.text, width, initial_indent="* ", subsequent_indent="  "))
+        found.append(
+            textwrap.fill(
+                bundle.labels.text(finding.text), width, initial_indent="* ", subsequent_indent="  "
+            )
+        )
         found += remedy_lines(finding.remedies)
     rows = [("", "Found", account.range_heading(check), "")] if check else []
     rows += [
@@ -167,7 +171,17 @@ def _overview(bundle: Bundle) -> str:
     table = [f"{label:<22}{value:>9}   {band:<20}{verdict}".rstrip() for label, value, band, verdict in rows]
     sure = textwrap.fill(account.how_sure(result, check), width)
     return "\n".join(
-        [bundle.title, account.scope(result), "", *found, "", sure, "", *table, *_whole_sample(bundle)]
+        [
+            bundle.labels.text(bundle.heading),
+            account.scope(result),
+            "",
+            *found,
+            "",
+            sure,
+            "",
+            *table,
+            *_whole_sample(bundle),
+        ]
     )
 
 
@@ -179,7 +193,7 @@ def _whole_sample(bundle: Bundle) -> list[str]:
         f"  {link_name(pair)}: {whole_sample_words(bundle.result.settings.method, answer)}"
         for pair, (_, answer) in answers
     ]
-    return ["", "All dates as one window:", *lines]
+    return ["", "All dates as one window:", *map(bundle.labels.text, lines)]
 
 
 def _tell_of_files(out: Path, result: Result, count: int) -> None:

@@ -18,9 +18,9 @@ def recursive_tests(result: Result, names: tuple[str, str] | None) -> RecursiveT
 def pair_overview(bundle: Bundle) -> list[str]:
     if not bundle.pair:
         return []
-    answers = (f"* {part.answer}" for part in bundle.pair_parts.values())
+    answers = (f"* {bundle.labels.text(part.answer)}" for part in bundle.pair_parts.values())
     return [
         "",
-        link_name(bundle.pair),
+        bundle.labels.text(link_name(bundle.pair)),
         *(textwrap.fill(text, _WIDTH, subsequent_indent="  ") for text in answers),
     ]

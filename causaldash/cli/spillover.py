@@ -22,10 +22,10 @@ def spillover_overview(bundle: Bundle) -> list[str]:
         return []
     width = min(shutil.get_terminal_size().columns, 100)
     said = [
-        textwrap.fill(finding.text, width, initial_indent="* ", subsequent_indent="  ")
+        textwrap.fill(bundle.labels.text(finding.text), width, initial_indent="* ", subsequent_indent="  ")
         for finding in spillover_findings(found)
     ]
-    ranking = found.ranking.rename(columns=str.capitalize).rename_axis(None)
+    ranking = found.ranking.rename(columns=str.capitalize).rename(index=bundle.labels.text).rename_axis(None)
     tables = [
         f"All dates, where the total is {found.overall:.1f}%:",
         ranking.round(1).to_string(max_rows=_MOST_ROWS),

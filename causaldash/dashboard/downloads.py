@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from causaldash.core.errors import InputError
 from causaldash.dashboard.pair_tasks import RECURSIVE, exported_tests, on_pair
 from causaldash.dashboard.tasks import CHANCE, UNKNOWN_BUT_SHORT, Task
 from causaldash.dashboard.work import Work
@@ -18,6 +19,15 @@ class Download(NamedTuple):
     content: bytes
     upload: str | None
     note: str
+
+
+def _pinned(work: Work) -> Bundle | None:
+    """A pin that no longer works, which Compare explains, must not cost the report."""
+    try:
+        pinned = work.pinned if work.state.view.pinned else None
+        return pinned and Bundle(pinned.result, shared_cache().get(CHANCE.key(pinned)), "", "")
+    except InputError:
+        return None
 
 
 def _export(name: str) -> Task[Download]:
@@ -39,6 +49,7 @@ def _export(name: str) -> Task[Download]:
         bundle = Bundle(
             result, check, dataset.title, sources, view.colouring, pair, work.drawing, recursive=tests
         )
+        bundle = replace(bundle, lit=work.lit, pinned=_pinned(work) if name == "report.html" else None)
         note = links_left_out(result) if name == "links.csv" else ""
         return Download(name, EXPORTS[name].write(bundle), work.state.settings.source.upload, note)
 

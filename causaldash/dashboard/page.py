@@ -39,6 +39,7 @@ from causaldash.runtime.cache import shared_cache
 from causaldash.runtime.limits import refuse_hours
 from causaldash.server.board import shared_board
 from causaldash.views.figures.links import busiest_pair
+from causaldash.views.words.labels import Labels
 
 _log = logging.getLogger(__name__)
 
@@ -270,6 +271,14 @@ class Page:
         del values["view"]["pair"]
         return values
 
+    def labels(self, shorten: bool) -> Labels:
+        names = [*all_series(self.settings), *(self.settings.spillover.groups or ())]
+        return Labels(
+            self.result.returns.columns if self.shown else self.values["preparation"]["series"],
+            names,
+            shorten,
+        )
+
     def analysed(self, job: AnalysisJob) -> Result | Pending | InputError:
         """A result if it is cached or quick, a ``Pending`` while a job gets it, or why there is none."""
         self.tasks.add(job.name)
@@ -343,5 +352,7 @@ class Panel:
     on_error: Callable[[Any], Any] | None = None
     """Makes content of an error message, where ``prop`` is not "children". Without it the component is
     hidden, and the message stands at the top of the page."""
+    short_names: bool = True
+    """False where series are chosen, by their whole names."""
     builds_on: str | None = None
     """An earlier panel without which this one cannot be shown."""

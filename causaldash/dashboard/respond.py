@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import orjson
@@ -15,6 +16,7 @@ from causaldash.dashboard.panels import PANELS
 from causaldash.dashboard.widgets import problem
 from causaldash.runtime.cache import fingerprint
 from causaldash.server.waiting import on_behalf_of
+from causaldash.views.words.labels import Labels
 
 # A change to an upload may be stored by the time of the fault, so this does not say that nothing changed.
 FAULT = "Something went wrong on the server, so this page may be out of date. Its log has the details."
@@ -96,7 +98,7 @@ class _Delivery:
         elif not panel.key:
             self._send_if_new(panel, panel.render(self.page))
         elif (key := fingerprint(panel.key(self.page))) != self.have.get(panel.id):
-            self._send(panel, key, _as_json(panel.render(self.page)))
+            self._send(panel, key, self._for_people(panel, panel.render(self.page)))
 
     def _fail(self, panel: Panel, error: InputError) -> None:
         """The panel's own key is not kept, so the next request tries it again."""
@@ -109,9 +111,17 @@ class _Delivery:
             self.hidden[panel.id] = error
 
     def _send_if_new(self, panel: Panel, content: Any, key_prefix: str = "") -> None:
-        text = _as_json(content)
+        text = self._for_people(panel, content)
         if (key := key_prefix + hashlib.sha1(text).hexdigest()) != self.have.get(panel.id):
             self._send(panel, key, text)
+
+    @cached_property
+    def _labels(self) -> dict[bool, Labels]:
+        return {shorten: self.page.labels(shorten) for shorten in (False, True)}
+
+    def _for_people(self, panel: Panel, content: Any) -> bytes:
+        text, labels = _as_json(content), self._labels[panel.short_names]
+        return orjson.dumps(labels.within(orjson.loads(text))) if labels else text
 
     def _send(self, panel: Panel, key: str, text: bytes) -> None:
         self.have[panel.id] = key

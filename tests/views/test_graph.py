@@ -51,7 +51,7 @@ def test_the_large_clusters_are_the_planted_links_and_only_those_lead():
     assert largest["No links"].trust is None
     clauses = {clause for name in group_names(backing, "cluster") for clause in name.split("; ")}
     assert {clause for clause in clauses if "lead" in clause} == set(PLANTED)
-    assert [name for era in backing.eras if "leads" in (name := era_name(era))] == [
+    assert [name for era in backing.eras if "leads" in (name := era_name(backing.result, era))] == [
         PLANTED[i] for i in (2, 0, 1)
     ]
 

@@ -18,12 +18,18 @@ from causaldash.dashboard.widgets import (
 )
 from causaldash.dashboard.work import Work
 from causaldash.pipeline.result import Result
-from causaldash.views.figures.comparison import agreement_figure, agreement_table, differing_settings, overlap
-from causaldash.views.figures.links import MOST_ROWS
+from causaldash.views.figures.comparison import (
+    AGREEMENT_GUIDE,
+    agreement_figure,
+    agreement_table,
+    differing_settings,
+    figure_rows,
+    overlap,
+)
 from causaldash.views.findings import findings
 from causaldash.views.graph.drawing import draw
 from causaldash.views.graph.figure import graph_figure
-from causaldash.views.words.terms import HEADLINES, link_name, spell_number
+from causaldash.views.words.terms import link_name, spell_number
 
 _PINNED = AnalysisJob("pinned", lambda work: work.pinned)
 
@@ -62,11 +68,6 @@ def render(page: Page) -> list[Component]:
 
     sides = {"Pinned": page.asked.pinned, "Current": page.work}
     differences = differing_settings(pinned, current)
-    figures = [result.structure.figures() for result in (pinned, current)]
-    rows = [
-        (headline.label, *(spell_number(side[name], headline.form) for side in figures))
-        for name, headline in HEADLINES.items()
-    ]
     help_text = (
         "What differs in the settings."
         if differences
@@ -93,7 +94,7 @@ def render(page: Page) -> list[Component]:
         card(
             "Their figures",
             "Cluster numbers belong to each result alone; colours and places follow the links.",
-            table(["Figure", "Pinned", "Current"], rows),
+            table(["Figure", "Pinned", "Current"], figure_rows(pinned, current)),
         ),
         *(
             card(
@@ -116,12 +117,11 @@ def _when_they_agree(pinned: Result, current: Result) -> list[Component]:
     shared = overlap(pinned, current)
     if not shared.pinned.size:
         return []
-    height = 70 + 20 * max(3, min(len(shared.pairs), MOST_ROWS))
     return [
         card(
             "Where the links agree",
-            "On the dates and pairs that both cover.",
-            plot("agreement", agreement_figure(shared), height),
+            AGREEMENT_GUIDE,
+            plot("agreement", agreement_figure(shared), shared.height),
             wide=True,
         )
     ]

@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from causaldash.core.errors import InputError
-from causaldash.core.phrases import counted
+from causaldash.core.phrases import counted, cut
 from causaldash.dashboard.controls import binding, chips, labelled, menu
 from causaldash.dashboard.datasets import of_file
 from causaldash.dashboard.page import Page
@@ -20,7 +20,6 @@ from causaldash.prices.reading.options import CALENDARS, ENCODINGS
 from causaldash.prices.tables import spell_date
 from causaldash.server.access import visitor
 from causaldash.storage.uploads import Upload
-from causaldash.views.figures.style import shortened
 
 # Each box slows the page, so with more series a menu picks the one to rename.
 _MOST_NAME_BOXES = 40
@@ -122,7 +121,7 @@ def _corrections(reading: Reading, path: list[str], sheets: list[str]) -> Compon
     guess = "" if understood.encoding else f": {ENCODINGS.get(reading.encoding or '', reading.encoding)}"
     choices: dict[str, dict[Any, str]] = {
         "sheet": {name: name for name in reading.sheets} if len(reading.sheets) > 1 == len(sheets) else {},
-        "table": {number: shortened(title) for number, title in enumerate(reading.tables, 1)},
+        "table": {number: cut(title, 40) for number, title in enumerate(reading.tables, 1)},
         "encoding": {None: f"Automatic{guess}", **ENCODINGS} if reading.encoding else {},
         "date_column": {name: name for name in reading.date_columns},
         "date_order": _ORDERS if understood.date_order else {},
@@ -163,7 +162,7 @@ def _names(reading: Reading, path: list[str]) -> list[Component]:
         renaming = form("reading", *fields, submit="Rename")
     else:
         boxes = [
-            _text([*path, "names", found], name, label=f"Name for {shortened(found)}")
+            _text([*path, "names", found], name, label=f"Name for {cut(found, 80)}")
             for found, name in names.items()
         ]
         if len(boxes) <= 2:

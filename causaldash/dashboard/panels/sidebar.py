@@ -187,6 +187,7 @@ PANELS = [
         "series-controls",
         _series,
         lambda page: (page.settings.source.example or page.asked.dataset.key, all_series(page.settings)),
+        short_names=False,
     ),
     Panel(
         "preparation-controls",
@@ -201,6 +202,9 @@ PANELS = [
     Panel("threshold-controls", _thresholds, _once),
     Panel("more-controls", _more, _once),
     Panel(
-        "focus-controls", _focus, lambda page: (page.settings.focus.on, page.values["preparation"]["series"])
+        "focus-controls",
+        _focus,
+        lambda page: (page.settings.focus.on, page.values["preparation"]["series"]),
+        short_names=False,
     ),
 ]

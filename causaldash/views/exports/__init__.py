@@ -5,7 +5,7 @@ from functools import partial
 from causaldash.views.exports.bundle import Bundle, Export
 from causaldash.views.exports.latex import latex_file
 from causaldash.views.exports.network_files import gexf, graphml
-from causaldash.views.exports.pictures import PICTURES, picture
+from causaldash.views.exports.pictures import FORMS, PICTURES, picture
 from causaldash.views.exports.report import report_file
 from causaldash.views.exports.sheets import SHEETS
 from causaldash.views.exports.text_files import csv_file, settings_file, summary_file
@@ -22,9 +22,9 @@ EXPORTS: dict[str, Export] = {
         for name, sheet in SHEETS.items()
     },
     **{
-        f"{name}.{form}": Export(f"{label} ({form.upper()})", "Pictures", partial(picture, name, form))
+        f"{name}.{form}": Export(f"{label} ({form.upper()})", "Pictures", partial(picture, name, form), True)
         for name, label in PICTURES.items()
-        for form in ("png", "svg")
+        for form in FORMS
     },
     "network.graphml": Export("Network (GraphML)", "Network", graphml),
     "network.gexf": Export("Network (GEXF, for Gephi)", "Network", gexf),

@@ -7,6 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
+from causaldash.core.arrays import Flags
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import spell_duration
 from causaldash.evidence.backing import Backing
@@ -24,8 +25,10 @@ from causaldash.views.figures.links import busiest_pair
 from causaldash.views.graph.colouring import Colouring
 from causaldash.views.graph.drawing import Drawing, draw
 from causaldash.views.graph.placement import Placement, place_nodes
+from causaldash.views.graph.selection import Lit
 from causaldash.views.pair.parts import Part, all_parts, attempted, tables_part
 from causaldash.views.tables import TABLES
+from causaldash.views.words.labels import Labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,22 @@ class Bundle:
     """By default the report and the workbook have it if it takes only seconds."""
     recursive: RecursiveTest | None = None
     """The pair's recursive tests, if they have been run."""
+    lit: Lit | None = None
+    """The page's selection, which pictures mark."""
+    pinned: "Bundle | None" = None
+    """A result for the report to compare this one with."""
+
+    @property
+    def heading(self) -> str:
+        return self.result.settings.title or self.title
+
+    @property
+    def shaded(self) -> Flags | None:
+        return self.lit.windows if self.lit else None
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels.of(self.result)
 
     @cached_property
     def settings(self) -> Settings:

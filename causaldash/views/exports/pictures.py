@@ -1,14 +1,18 @@
 """The plots as PNG and SVG files."""
 
+from causaldash.core.phrases import cut
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.exports.plots import PLOTS
 from causaldash.views.words.account import scope
 
 PICTURES = {"graph": "Graph", "timeline": "Timeline", "links-by-date": "Links by date", "pair": "One pair"}
 FORMS = ("png", "svg")
+_LONGEST_HEADING = 70
 
 
 def picture(name: str, form: str, bundle: Bundle) -> bytes:
     from causaldash.views.exports.renderer import render  # matplotlib is slow to import.
 
-    return render(PLOTS[name](bundle), f"{bundle.title} · {scope(bundle.result)}", form)
+    subtitle = f"{cut(bundle.labels.text(bundle.heading), _LONGEST_HEADING)} · {scope(bundle.result)}"
+    subtitle += " · the selection is marked" if bundle.lit else ""
+    return render(PLOTS[name](bundle).for_people(bundle.labels), subtitle, form)

@@ -18,6 +18,7 @@ from causaldash.views.figures.style import Figure
 from causaldash.views.figures.timeline import timeline_figure
 from causaldash.views.graph.colouring import paint
 from causaldash.views.graph.figure import graph_figure
+from causaldash.views.words.labels import Labels
 from causaldash.views.words.terms import has_short_states
 
 # The graph's dots are sized for a plot of this width.
@@ -30,6 +31,9 @@ class Plot(NamedTuple):
     guide: str
     figure: Figure
     height: int
+
+    def for_people(self, labels: Labels) -> "Plot":
+        return Plot(labels.text(self.title), labels.text(self.guide), labels.within(self.figure), self.height)
 
 
 def _graph(bundle: Bundle) -> Plot:
@@ -48,7 +52,7 @@ def _graph(bundle: Bundle) -> Plot:
             f" Drawn here are {drawn:,} of {result.network.node_count:,} patterns, which cover "
             f"{drawing.visits.sum() / len(result.dates):.0%} of the time."
         )
-    figure = graph_figure(result, drawing, paint(result, bundle.colouring, bundle.backing))
+    figure = graph_figure(result, drawing, paint(result, bundle.colouring, bundle.backing), lit=bundle.lit)
     return Plot("The map of patterns", guide, figure, 450)
 
 
@@ -60,7 +64,7 @@ def _timeline(bundle: Bundle) -> Plot:
     guide += " The grey band is what the reruns give." if bundle.check else ""
     if bundle.backing.eras:
         guide = f"At the top: the eras, between which the leads changed. {guide.replace('Above', 'Then')}"
-    figure = timeline_figure(bundle.result, bundle.colouring, bundle.check, backing=bundle.backing)
+    figure = timeline_figure(bundle.result, bundle.colouring, bundle.check, bundle.shaded, bundle.backing)
     return Plot("How the patterns changed over time", guide, figure, 330)
 
 
@@ -71,7 +75,10 @@ def _links_by_date(bundle: Bundle) -> Plot:
         guide += " Green marks a run that lasted longer than chance gives."
     title = "Who led whom, and when" if leads else "When each link was on"
     return Plot(
-        title, guide, links_by_date(result, bundle.check, leads=leads), rows_height(result, leads) + 30
+        title,
+        guide,
+        links_by_date(result, bundle.check, bundle.shaded, leads),
+        rows_height(result, leads) + 30,
     )
 
 
@@ -92,7 +99,10 @@ def _pair(bundle: Bundle) -> Plot:
     pair = bundle.pair or busiest_pair(bundle.result, bundle.leads)
     guide = f"One plot for each direction. {bundle.result.settings.method.reading}"
     return Plot(
-        f"{pair[0]} and {pair[1]}, up close", guide, pair_figure(bundle.result, pair, bundle.check), 470
+        f"{pair[0]} and {pair[1]}, up close",
+        guide,
+        pair_figure(bundle.result, pair, bundle.check, bundle.shaded),
+        470,
     )
 
 

@@ -8,14 +8,16 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup, escape
 
 from causaldash.core.phrases import listed
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.methods.base import Method
 from causaldash.prices.tables import spell_date
 from causaldash.views.exports.bundle import Bundle
+from causaldash.views.exports.comparison import comparison, comparison_plots
 from causaldash.views.exports.pair import pair_plots
 from causaldash.views.exports.plots import PLOTS
 from causaldash.views.exports.spillover import spillover_plots, spillover_sentences
@@ -52,16 +54,28 @@ class _Table(NamedTuple):
 @cache
 def templates() -> Environment:
     loader = PackageLoader("causaldash.views.exports")
-    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    return Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_for_people
+    )
+
+
+@pass_context
+def _for_people(context: Context, value: Any) -> Any:
+    """Of all that a template prints. ``Markup``, such as code, stays as it is."""
+    return context["labels"].text(value) if type(value) is str else value
 
 
 def report_file(bundle: Bundle) -> bytes:
     from plotly.io.json import to_json_plotly
     from plotly.offline import get_plotlyjs
 
+    bundle = replace(bundle, lit=None) if bundle.lit else bundle
     result, check, source = bundle.result, bundle.check, bundle.settings.source
     plots = (
-        {name: plot(bundle) for name, plot in PLOTS.items()} | spillover_plots(bundle) | pair_plots(bundle)
+        {name: plot(bundle) for name, plot in PLOTS.items()}
+        | spillover_plots(bundle)
+        | pair_plots(bundle)
+        | comparison_plots(bundle)
     )
     colourings = {}
     for colouring in get_args(Colouring):
@@ -75,11 +89,13 @@ def report_file(bundle: Bundle) -> bytes:
     page = templates().get_template("report.html")
     return page.render(
         bundle=bundle,
+        labels=bundle.labels,
+        comparison=comparison(bundle),
         method=result.settings.method,
         window=result.measurement.window,
         answer=title_of_findings(result, check),
         scope=account.scope(result),
-        series=listed(result.returns.columns.tolist(), 8),
+        series=escape(listed(result.returns.columns.tolist(), 8)),
         tones=TONE_LABELS,
         findings=found,
         how_sure=account.how_sure(result, check),
@@ -102,7 +118,7 @@ def report_file(bundle: Bundle) -> bytes:
         code=python_code(bundle.settings) if source.example or source.files else None,
         made=f"Made with causaldash {version('causaldash')} on {datetime.date.today()}",
         # Plotly's encoder writes < and > as escapes, so no name can close the script.
-        figures=Markup(to_json_plotly(figures)),
+        figures=Markup(to_json_plotly(bundle.labels.within(figures))),
         plotly=Markup(get_plotlyjs()),
     ).encode()
 

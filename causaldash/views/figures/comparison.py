@@ -12,7 +12,9 @@ from causaldash.views.figures.links import MOST_ROWS
 from causaldash.views.figures.style import AMBER, GREEN, SKY, Figure, named_ticks
 from causaldash.views.figures.time_axis import TimeAxis
 from causaldash.views.words.settings import described, settings_in_words
-from causaldash.views.words.terms import link_name
+from causaldash.views.words.terms import HEADLINES, link_name, spell_number
+
+AGREEMENT_GUIDE = "On the pairs and dates that both cover, by the latest window of each."
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,11 @@ class Overlap:
     dates: pd.Index
     pinned: Flags
     current: Flags
+
+    @property
+    def height(self) -> int:
+        """Of its figure."""
+        return 70 + 20 * max(3, min(len(self.pairs), MOST_ROWS))
 
 
 def overlap(pinned: Result, current: Result) -> Overlap:
@@ -81,6 +88,14 @@ def agreement_figure(shared: Overlap) -> Figure:
     ]
     names = [link_name(pair) for pair in shared.pairs[rows]]
     return time.figure(traces, yaxis2=named_ticks(names, range=[len(rows) - 0.5, -0.5]))
+
+
+def figure_rows(pinned: Result, current: Result) -> list[tuple[str, ...]]:
+    figures = [result.structure.figures() for result in (pinned, current)]
+    return [
+        (headline.label, *(spell_number(side[name], headline.form) for side in figures))
+        for name, headline in HEADLINES.items()
+    ]
 
 
 def differing_settings(pinned: Result, current: Result) -> dict[str, tuple[str, str]]:

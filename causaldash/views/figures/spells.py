@@ -18,7 +18,6 @@ from causaldash.views.figures.style import (
     figure,
     line,
     plain,
-    shortened,
 )
 from causaldash.views.figures.time_axis import TimeAxis
 from causaldash.views.words.terms import Pair, link_name
@@ -138,7 +137,7 @@ def arrow_figure(found: Leads, prepared: Prepared) -> Figure:
     ]
     dots = {
         "type": "scatter", "mode": "markers+text", "x": spots.real, "y": spots.imag, "textposition": sides,
-        "text": [plain(shortened(name, 18)) for name in names], "marker": {"size": 10, "color": INK},
+        "text": [plain(name) for name in names], "marker": {"size": 10, "color": INK},
         "hoverinfo": "skip", "cliponaxis": False,
     }  # fmt: skip
     hidden = {"visible": False, "fixedrange": True}

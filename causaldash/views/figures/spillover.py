@@ -26,7 +26,6 @@ from causaldash.views.figures.style import (
     named_ticks,
     picks,
     plain,
-    shortened,
 )
 from causaldash.views.figures.time_axis import COLUMNS, TimeAxis
 from causaldash.views.words.spillover import same_step
@@ -199,7 +198,5 @@ def pair_figure(found: Spillover, pair: Pair, events: Sequence[Event] = ()) -> F
         f"yaxis{number}": {"domain": domain, "hoverformat": ".1f", "fixedrange": True}
         for number, domain in enumerate(domains, start=2)
     }
-    captions = [
-        caption(plain(shortened(title, 32)), top) for title, (_, top) in zip(titles, domains, strict=True)
-    ]
+    captions = [caption(plain(title), top) for title, (_, top) in zip(titles, domains, strict=True)]
     return time.figure(traces, events, captions, bottom="y4", legend={**_LEGEND, "y": 0.62}, **axes)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from causaldash.core.arrays import Floats
 from causaldash.models.spillover.result import Spillover
-from causaldash.views.figures.style import BLUE, RED, shortened
+from causaldash.views.figures.style import BLUE, RED
 from causaldash.views.figures.time_axis import TimeAxis
 
 _MOST_ARROWS = 30
@@ -65,7 +65,7 @@ def _placed(found: Spillover) -> list[dict[str, Any]]:
             placed.append(
                 {
                     "name": name,
-                    "label": shortened(name, 18),
+                    "label": name,
                     "heading": heading,
                     "side": side,
                     "position": position,

@@ -5,7 +5,6 @@ the analysis itself. Backgrounds are transparent, so that one figure serves both
 """
 
 import html
-import re
 from typing import Any
 
 import pandas as pd
@@ -81,15 +80,6 @@ def plain(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
 
 
-def shortened(text: str, longest: int = 24) -> str:
-    """Cut the middle out of long series names, alone or in links such as "A → B; C → D"."""
-    half = longest // 2
-    parts = re.split("( → |; |, |\n)", text)
-    return "".join(
-        part if len(part) <= longest else f"{part[: half + 3]}…{part[4 - half :]}" for part in parts
-    )
-
-
 def line(x: Any, y: Any, name: str, colour: str, width: float = 1.5, **more: Any) -> Trace:
     style = {"color": colour, "width": width, **more.pop("line", {})}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style, **more}
@@ -112,7 +102,7 @@ def band(x: Any, low: float, high: float, name: str = "What chance gives", **mor
 
 def named_ticks(names: list[str], **more: Any) -> dict[str, Any]:
     """An axis with a name at 0, 1, 2 and so on. Categories would merge equal names and sort numeric ones."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(shortened(str(name))) for name in names]}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name) for name in names]}
     return {**ticks, "showgrid": False, "fixedrange": True, **more}
 
 

@@ -28,7 +28,7 @@ from causaldash.views.figures.style import (
 COLUMNS = 1200
 # How many bold letters fit across the narrowest time plot of a laptop's screen.
 _LETTERS_ACROSS = 64
-_EVENT_ROWS, _EVENT_ROW_HEIGHT, _EVENT_LENGTHS = 3, 17, (36, 18, 9, 3)
+_EVENT_ROWS, _EVENT_ROW_HEIGHT, _EVENT_LENGTHS = 3, 15, (36, 18, 9, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +115,8 @@ class TimeAxis:
     def _marks(self, events: Sequence[Event]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
         """The shapes and annotations of the events that fall on this axis."""
         inside = sorted(filter(self.covers, events), key=lambda event: event.date)
+        if not inside:
+            return [], []
         rule = {
             "type": "line",
             "yref": "paper",
@@ -145,7 +147,7 @@ class TimeAxis:
                     yield {
                         "x": str(event.date), "y": 0, "yref": "paper", "xanchor": anchor, "yanchor": "bottom",
                         "yshift": row * _EVENT_ROW_HEIGHT, "text": f"<b>{plain(text)}</b>",
-                        "showarrow": False,
+                        "showarrow": False, "borderpad": 0, "borderwidth": 0,
                         "hovertext": f"{event.date}: {plain(event.label)}", **LABEL_BACKING,
                     }  # fmt: skip
                     break

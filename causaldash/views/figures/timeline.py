@@ -9,13 +9,13 @@ from causaldash.core.arrays import Flags, Ints
 from causaldash.evidence.backing import Backing
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.pipeline.result import Result
-from causaldash.views.figures.style import ACCENT, GREY, Figure, Trace, band, caption, plain, shortened
+from causaldash.views.figures.style import ACCENT, GREY, Figure, Trace, band, caption, plain
 from causaldash.views.figures.time_axis import COLUMNS, TimeAxis
 from causaldash.views.graph.colouring import Colouring, Paint, era_colours, paint
 from causaldash.views.graph.selection import GROUP_KINDS
 from causaldash.views.words.account import range_heading
 from causaldash.views.words.names import era_name
-from causaldash.views.words.terms import link_name
+from causaldash.views.words.terms import link_name, short_pair
 
 _MOST_ROWS = 6
 # The margin holds the rows' names and the legend. It is fixed, so that the dates stay put as names change.
@@ -43,7 +43,7 @@ def timeline_figure(
     if len(result.focus) <= 2:  # So few links say more than their clusters do.
         links = result.measurement.links[:, result.focus].T
         stripes += [
-            (f"{shortened(link_name(pair), 14)} is on", ACCENT, on)
+            (f"{link_name(short_pair(result, pair))} is on", ACCENT, on)
             for pair, on in zip(result.pairs, links, strict=True)
         ]
     rows = list(dict.fromkeys(name for name, _, _ in stripes))
@@ -134,9 +134,9 @@ def _eras(backing: Backing, time: TimeAxis) -> tuple[list[Trace], list[dict[str,
         "hoverinfo": "skip",
     }
     for era, colour in zip(backing.eras, era_colours(backing), strict=True):
-        traces.append(time.stripe(era.windows, 0, plain(era_name(era)), colour, **look))
+        traces.append(time.stripe(era.windows, 0, plain(era_name(backing.result, era)), colour, **look))
         room = int(_LETTERS_ACROSS * era.windows.mean())
-        if room >= _SHORTEST_ERA_NAME and len(name := era_name(era, room)) <= room:
+        if room >= _SHORTEST_ERA_NAME and len(name := era_name(backing.result, era, room)) <= room:
             middle = time.at([int(np.flatnonzero(era.windows).mean())])[0]
             place = {"x": middle, "y": 0.955, "yref": "paper", "showarrow": False, "font": {"size": 9.5}}
             labels.append({"text": plain(name), "yanchor": "middle", **place})

@@ -163,7 +163,9 @@ def _by_era(backing: Backing) -> Paint:
         of_node[visits >= _OF_ONE_ERA * network.visits] = number
         period = Selection(kind="period", ids=np.flatnonzero(era.windows)[[0, -1]].tolist())
         years = "–".join(dict.fromkeys(str(getattr(date, "year", date)) for date in (era.first, era.last)))
-        name, short_name = (era_name(era, most) for most in (_LONGEST_NAME, _LONGEST_SHORT_NAME))
+        name, short_name = (
+            era_name(backing.result, era, most) for most in (_LONGEST_NAME, _LONGEST_SHORT_NAME)
+        )
         note, selection = (counted(len(others) + 1, "era"), None) if others else (years, period)
         entries.append(LegendEntry(name, *look, note, selection, short_name))
     waiting = "Not yet known" if backing.result.settings.judged_by_leads else "Only Granger has eras"

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from causaldash.pipeline.result import Result
-from causaldash.views.figures.style import shortened
 
 _WIDTH, _HEIGHT = 280, 164
 
@@ -32,7 +31,7 @@ def _named_dot(name: str, spot: complex, angle: float, count: int) -> dict[str, 
     beside = count > 4 and abs(np.cos(angle)) > 0.15
     label = spot + (9 * np.sign(np.cos(angle)) + 4j if beside else -12j if np.sin(angle) < -0.1 else 21j)
     return {
-        "name": shortened(name, 18),
+        "name": name,
         "dot": [round(spot.real, 1), round(spot.imag, 1)],
         "label": [round(label.real, 1), round(label.imag, 1)],
         "anchor": "middle" if not beside else "start" if np.cos(angle) > 0 else "end",

@@ -16,32 +16,44 @@ from causaldash.views.graph.drawing import (
     draw,
 )
 from causaldash.views.graph.placement import place_nodes
+from causaldash.views.graph.selection import Lit
 from causaldash.views.words.terms import has_short_states
 
 Spots = NDArray[np.complex128]
+_DIM = 0.16
 
 
 def graph_figure(
-    result: Result, drawing: Drawing | None = None, colours: Paint | None = None, small: bool = False
+    result: Result,
+    drawing: Drawing | None = None,
+    colours: Paint | None = None,
+    small: bool = False,
+    lit: Lit | None = None,
 ) -> Figure:
-    """By default the whole graph, by cluster. A ``small`` one has no legend."""
+    """By default the whole graph, by cluster. A ``small`` one has no legend. All but ``lit`` is dim."""
     drawing = drawing or draw(result, place_nodes(result.network))
     colours = colours or paint(result, "cluster")
     x, y = drawing.positions.T
     spots = x + 1j * y
     scale = drawing.scale * (0.7 if small else 1)
 
+    dim_dots, dim_arrows = np.full(len(x), bool(lit)), np.full(len(drawing.source), bool(lit))
+    if lit:
+        lit_dots, lit_arrows = drawing.lit_parts(lit)
+        dim_dots[lit_dots] = dim_arrows[lit_arrows] = False
+
     traces = []
     classes, tints = (
         np.digitize(drawing.strengths, [0.01, 0.5]),
         np.array(arrow_colours(result, drawing, colours)),
     )
-    for strength, colour in sorted(set(zip(classes.tolist(), tints.tolist(), strict=True))):
-        alike = (classes == strength) & (tints == colour)
+    kinds = set(zip(classes.tolist(), tints.tolist(), dim_arrows.tolist(), strict=True))
+    for strength, colour, dim in sorted(kinds):
+        alike = (classes == strength) & (tints == colour) & (dim_arrows == dim)
         source, target = drawing.source[alike], drawing.target[alike]
         path = _arrows(spots[source], spots[target], drawing.radii[target], 6 * bool(strength) / scale)
         ends = [path.real.round(1), path.imag.round(1)]
-        opacity = (0.25, 0.45, 0.75)[strength] * (0.7 if colour == GREY else 1)
+        opacity = (0.25, 0.45, 0.75)[strength] * (0.7 if colour == GREY else 1) * (_DIM if dim else 1)
         traces.append(
             line(
                 ends[0],
@@ -62,7 +74,7 @@ def graph_figure(
         marker = {
             "size": (2 * scale * drawing.radii[dots]).round(1),
             "color": entry.colour,
-            "opacity": np.where(pale[dots], PALE, 1.0),
+            "opacity": np.where(pale[dots], PALE, 1.0) * np.where(dim_dots[dots], _DIM, 1.0),
         }
         traces.append(
             {
@@ -93,7 +105,7 @@ def graph_figure(
             **pill,
         }
         for dot, label in enumerate(dot_labels(result, drawing))
-        if label
+        if label and not dim_dots[dot]
     ]
     return figure(
         traces,

@@ -12,8 +12,7 @@ from causaldash.evidence.backing import Backing, Era
 from causaldash.models.verdict import Verdict
 from causaldash.network.profiles import Profile, longest_first
 from causaldash.pipeline.result import Result
-from causaldash.views.figures.style import shortened
-from causaldash.views.words.terms import Pair, has_short_states, link_name, pattern_name
+from causaldash.views.words.terms import Pair, has_short_states, link_name, pattern_name, short_pair
 
 NO_LINKS = "No links"
 _LONGEST = 60
@@ -27,7 +26,7 @@ class _Clause(NamedTuple):
 
     def spelled(self, brief: bool) -> str:
         sources, targets = (
-            f"{len(names)} series" if brief and len(names) > 2 else ", ".join(map(shortened, names))
+            f"{len(names)} series" if brief and len(names) > 2 else ", ".join(names)
             for names in (self.sources, self.targets)
         )
         if self.verb == _ARROW:
@@ -48,10 +47,10 @@ def group_names(backing: Backing, kind: str, longest: int = _LONGEST) -> list[st
     return names
 
 
-def era_name(era: Era, longest: int = _LONGEST) -> str:
+def era_name(result: Result, era: Era, longest: int = _LONGEST) -> str:
     verbs = {pair: _LEADS if verdict == Verdict.LEAD else _ARROW for pair, verdict in era.links.items()}
     wordings = (
-        [_phrase(verbs, longest), _phrase(dict.fromkeys(verbs, _ARROW), longest)]
+        [_phrase(result, verbs, longest), _phrase(result, dict.fromkeys(verbs, _ARROW), longest)]
         if verbs
         else ["No lead found"]
     )
@@ -66,7 +65,7 @@ def pattern_phrase(result: Result, node: int, longest: int) -> str:
     for pair, symbol in result.stated(node):
         if symbol.level and (method.directed or pair[::-1] not in verbs):
             verbs[pair] = _ARROW if symbol.kind == "link" else symbol.kind
-    return _phrase(verbs, longest) or ("Untestable" if result.stated(node) else NO_LINKS)
+    return _phrase(result, verbs, longest) or ("Untestable" if result.stated(node) else NO_LINKS)
 
 
 def _link_verbs(result: Result, profile: Profile) -> dict[Pair, str]:
@@ -93,10 +92,12 @@ def _name(backing: Backing, profile: Profile, longest: int) -> str:
         if backing.link_verdict(place, profile.nodes) == Verdict.LEAD:
             verbs[result.pairs[place]] = _LEADS
     if profile.alternating:
-        name = _fitting([_clauses({pair: verb})[0] for pair, verb in verbs.items()], " or ", longest)
+        name = _fitting(
+            [_clauses({short_pair(result, pair): verb})[0] for pair, verb in verbs.items()], " or ", longest
+        )
     else:
         unlinked = profile.nodes[result.network.totals[profile.nodes] == 0]
-        name = _phrase(verbs, longest) or pattern_phrase(
+        name = _phrase(result, verbs, longest) or pattern_phrase(
             result, unlinked[result.network.visits[unlinked].argmax()], longest
         )
     # Here clusters differ by strength, which only the state shows.
@@ -106,12 +107,12 @@ def _name(backing: Backing, profile: Profile, longest: int) -> str:
 def _with_next_link(result: Result, profile: Profile, name: str, longest: int) -> str:
     shares = profile.link_shares.copy()
     shares[list(profile.defining)] = 0
-    fuller = f"{name}, at times {shortened(link_name(result.pairs[largest(shares, 1)[0]]))}"
+    fuller = f"{name}, at times {link_name(short_pair(result, result.pairs[largest(shares, 1)[0]]))}"
     return fuller if shares.any() and len(fuller) <= longest else name
 
 
-def _phrase(verbs: Mapping[Pair, str], longest: int) -> str:
-    return _fitting(_clauses(verbs), "; ", longest)
+def _phrase(result: Result, verbs: Mapping[Pair, str], longest: int) -> str:
+    return _fitting(_clauses({short_pair(result, pair): verb for pair, verb in verbs.items()}), "; ", longest)
 
 
 def _clauses(verbs: Mapping[Pair, str]) -> list[_Clause]:

@@ -3,6 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
+from causaldash.core.short_names import short_names
 from causaldash.pipeline.result import Result
 
 Pair = tuple[str, str]
@@ -52,6 +53,12 @@ def spell_p(p: float) -> str:
 
 def link_name(pair: Pair) -> str:
     return " → ".join(pair)
+
+
+def short_pair(result: Result, pair: Pair) -> Pair:
+    """For wording that must know its length. Elsewhere ``Labels`` shortens names."""
+    short = short_names(tuple(result.returns.columns))
+    return short.get(pair[0], pair[0]), short.get(pair[1], pair[1])
 
 
 def has_short_states(result: Result) -> bool:
