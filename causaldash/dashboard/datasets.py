@@ -98,7 +98,7 @@ def _upload(upload_key: str, refreshes: int | None) -> Dataset:
     upload = UploadStore().get(upload_key)
     files = tuple(file for file in upload.files if refreshes is None or file.refresh <= refreshes)
     readings = tuple(_read(upload_key, file) for file in files)
-    key = in_family(_family(upload_key), [file.entry.model_dump_json() for file in files])
+    key = in_family(_family(upload_key), repr(files))
     credit = upload.credit or f"Uploaded files: {listed(dict.fromkeys(file.name for file in files), 12)}."
     about, joined = (upload.title, "", credit, key), _joined(files, readings, key)
     if isinstance(joined, InputError):

@@ -9,7 +9,6 @@ from causaldash.core.errors import InputError
 from causaldash.dashboard.datasets import forget_upload, read_stored
 from causaldash.pipeline.settings import SourceFile
 from causaldash.pipeline.study import PriceFile
-from causaldash.prices.origins import labels
 from causaldash.prices.reading import ReadOptions
 from causaldash.server.access import visitor
 from causaldash.storage.uploads import Files, Upload, UploadStore
@@ -54,8 +53,8 @@ def _corrected(key: str, file: PriceFile, changes: dict[str, Any] | None) -> Pri
     # Names are stored by the name found, which may change with the other columns that are read.
     with suppress(InputError):
         old, new = read_stored(key, file), read_stored(key, corrected)
-        given = dict(zip(labels(old), map(options.names.get, old.found_names), strict=True))
-        names = {found: given.get(label) for found, label in zip(new.found_names, labels(new), strict=True)}
+        given = dict(zip(old.labels, map(options.names.get, old.found_names), strict=True))
+        names = {found: given.get(label) for found, label in zip(new.found_names, new.labels, strict=True)}
         kept = {found: name for found, name in names.items() if name}
         return _with_options(file, ReadOptions(**corrected.options | {"names": kept}))
     return corrected

@@ -13,7 +13,6 @@ from pydantic import Field
 from causaldash.core.errors import InputError, Remedy
 from causaldash.core.options import Options
 from causaldash.pipeline.settings import Settings
-from causaldash.prices.origins import labels, origins
 from causaldash.prices.periods import join_periods
 from causaldash.prices.reading import (
     Joined,
@@ -197,7 +196,7 @@ def series_id(file_id: int | None, reading: Reading, place: int) -> str:
     """A series is its file, sheet, table, column and ticker, whatever its name and position."""
     understood = reading.understood
     return json.dumps(
-        [file_id, understood.sheet, understood.table, *labels(reading)[place]], ensure_ascii=False
+        [file_id, understood.sheet, understood.table, *reading.labels[place]], ensure_ascii=False
     )
 
 
@@ -210,21 +209,20 @@ def series_of(files: Sequence[PriceFile], readings: Sequence[Reading]) -> dict[s
     return _defined(files, readings)[1]
 
 
-def _defined(
-    files: Sequence[PriceFile], readings: Sequence[Reading]
-) -> tuple[Joined, dict[str, Series], pd.DataFrame]:
+def _defined(files: Sequence[PriceFile], readings: Sequence[Reading]) -> tuple[Joined, dict[str, Series]]:
     first = [(file, reading) for file, reading in zip(files, readings, strict=True) if not file.refresh]
     joined, series = join_files(reading for _, reading in first), {}
-    places, as_dated = origins([reading for _, reading in first], joined)
-    for name, (at, place) in zip(joined.prices.columns, places, strict=True):
+    for name, (at, own) in zip(joined.prices.columns, joined.origins, strict=True):
         file, reading = first[at]
+        place = reading.prices.columns.tolist().index(own)
         series[name] = Series(series_id(file.id, reading, place), file, reading, place)
-    return joined, series, as_dated
+    return joined, series
 
 
 def study_prices(files: Sequence[PriceFile], readings: Sequence[Reading]) -> StudyPrices:
     """Join the files, given a reading of each. A newer file's values replace older ones."""
-    joined, series, as_dated = _defined(files, readings)
+    joined, series = _defined(files, readings)
+    as_dated = joined.as_dated
     ids = {name: one.id for name, one in series.items()}
     found = {one.id: one.found_name for one in series.values()}
     if not (latest := latest_refresh(files)):

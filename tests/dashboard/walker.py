@@ -113,11 +113,11 @@ class Walker:
         if link is not None:
             self.visitor.request["link"] = link
         reply = self.visitor.send(*changes, **self.session).reply
-        if reply["download"] is not True:
-            self.session["export"] = None
         if not self.visitor.panels["dialog"]["opened"]:
             self.session["dialog"] = None
         self.compare_with_fresh_render()
+        if reply["download"] is not True:
+            self.session["export"] = None
 
     def compare_with_fresh_render(self):
         fresh = json.loads(respond({**self.visitor.request, **self.session, "have": {}}))

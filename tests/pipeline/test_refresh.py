@@ -8,6 +8,7 @@ import pytest
 import causaldash as cd
 from causaldash.pipeline.refresh import NothingNewError, newer_entries
 from causaldash.pipeline.study import PriceFile, read_price_file, study_prices
+from causaldash.prices.seams import why_not_continued
 from tests.support.panels import as_prices, garch_returns
 
 PRICES = as_prices(garch_returns(3, 300, seed=0)).round(4).rename_axis("date")
@@ -93,6 +94,22 @@ def test_a_workbook_continues_each_sheet_that_is_read():
     assert_same(refreshed, sheets(book(PRICES, "book.xlsx")))
 
 
+def test_a_long_file_continues_each_ticker_even_if_only_one_comes():
+    def long(table):
+        return csv(table.rename_axis(columns="ticker").stack().rename("close").reset_index(), index=False)
+
+    refreshed = joined([long(PRICES[:295])], [long(PRICES[295:][["S2"]])], [long(PRICES[295:][["S1", "S0"]])])
+    assert_same(refreshed, [long(PRICES)])
+
+
+def test_a_series_that_came_in_parts_is_continued():
+    def parts(*cuts):
+        return [one_each(PRICES[["S0"]][cut], f"BTC-1d-2000-{n:02}.csv")[0] for n, cut in cuts]
+
+    first, last = parts((2, slice(100, 200)), (1, slice(100))), parts((3, slice(200, None)))
+    assert_same(joined(first, last), [*first, *last])
+
+
 def test_a_daily_series_beside_a_monthly_one_is_joined_before_the_months_are():
     monthly = csv(OTHER[["S0"]].add_prefix("M").resample("MS").last(), "monthly.csv")
     assert_same(joined([csv(PRICES[:200]), monthly], [csv(PRICES[200:])]), [csv(PRICES), monthly])
@@ -129,8 +146,6 @@ def test_missing_weeks_are_noticed():
 
 
 def test_true_continuations_are_hardly_ever_refused():
-    from causaldash.prices.seams import why_not_continued
-
     random = np.random.default_rng(0)
     for name, series in as_prices(garch_returns(100, 400, seed=2)).items():
         cut, back = random.integers(60, 390), random.choice([-20, 0, 0, 1, 30])

@@ -70,6 +70,7 @@ class Assembly:
         limits.check_series(sum(column.kind is Kind.NUMBER for column in self._chosen))
         self._decimal = options.decimal or find_decimal(outline, self._chosen, self.columns, self.notes)
         self._read: list[Column] = []
+        self.labels: list[tuple[str, str]] = []
         self._text: dict[Column, Positions] = {}
         self._ticker_columns: tuple[Column, ...] = ()
         tables = [self._read_block(*pair) for pair in zip(self._blocks, moments, strict=True)]
@@ -220,6 +221,8 @@ class Assembly:
         self._read += filled
         table = pd.DataFrame(np.concatenate(series).T, pivot.index, names, copy=False)
         empty = np.concatenate([np.isnan(part).all(axis=1) for part in series])
+        labels = [(column.label, ticker) for column in filled for ticker in tickers.names]
+        self.labels += [label for label, blank in zip(labels, empty, strict=True) if not blank]
         if not empty.any():
             return table
         self.notes.append(f"No prices for {quoted(table.columns[empty])}.")

@@ -44,6 +44,7 @@ class Reading:
     ticker_columns: tuple[str, ...]
     columns: tuple[str, ...]
     found_names: tuple[str, ...]  # of the series before ``names`` was applied: the keys for that option
+    labels: tuple[tuple[str, str], ...]  # each series' column and ticker, whichever others are read
 
 
 @dataclass
@@ -92,6 +93,7 @@ def read_file(name: str, content: bytes, options: ReadOptions = _WORK_IT_OUT) ->
         ticker_columns=tuple(column.label for column in table.columns if column.kind is Kind.TEXT),
         columns=tuple(c.label for c in candidates(table.columns) if c.heading or c.kind is Kind.NUMBER),
         found_names=names,
+        labels=tuple(table.labels),
     )
 
 

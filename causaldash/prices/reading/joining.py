@@ -31,6 +31,10 @@ File = tuple[str | PathLike[str], dict[str, Any]]
 class Joined:
     prices: pd.DataFrame
     notes: tuple[str, ...]
+    origins: tuple[tuple[int, str], ...]
+    """For each series: the place of the first reading that has it, and its name there."""
+    as_dated: pd.DataFrame
+    """``prices`` before slow series are joined by period."""
 
 
 def read_prices(*paths: str | PathLike[str], **options: Any) -> pd.DataFrame:
@@ -83,7 +87,7 @@ def join_files(readings: Iterable[Reading]) -> Joined:
     """``join_readings``, with notes on the parts that were joined and the values that they revised."""
     readings = list(readings)
     _check_lined_up(readings)
-    tables, notes = _with_parts_joined(readings)
+    tables, notes, first_parts = _with_parts_joined(readings)
     uses = Counter(name for own in tables for name in own.columns)
     files = [series_name(reading.name, reading.understood.former_names) for reading in readings]
     names = distinct(
@@ -95,14 +99,22 @@ def join_files(readings: Iterable[Reading]) -> Joined:
     told = [own.attrs.get("closes", {}).get(name) for own in tables for name in own.columns]
     closes = {name: close for name, close in zip(names, told, strict=True) if close}
     table.attrs = {"closes": closes} if closes else {}
+    origins = tuple(
+        first_parts.get((at, name), (at, name)) for at, own in enumerate(tables) for name in own.columns
+    )
     if len(readings) > 1 and (by_period := join_periods(table)):
-        return Joined(by_period.table, (*notes, by_period.note))
-    return Joined(table, tuple(notes))
+        return Joined(by_period.table, (*notes, by_period.note), origins, table)
+    return Joined(table, tuple(notes), origins, table)
 
 
-def _with_parts_joined(readings: list[Reading]) -> tuple[list[pd.DataFrame], list[str]]:
-    """Each file's table, where the first part of a series stands for the whole and the others are gone."""
-    tables, notes = [reading.prices for reading in readings], []
+def _with_parts_joined(
+    readings: list[Reading],
+) -> tuple[list[pd.DataFrame], list[str], dict[tuple[int, str], tuple[int, str]]]:
+    """Each file's table, where the first part of a series stands for the whole and the others are gone.
+
+    Also the notes, and by the place and name of each whole, those of the part that was given first.
+    """
+    tables, notes, first_parts = [reading.prices for reading in readings], [], {}
     for parts in _series_in_parts(readings):
         place, name = parts[0]
         first = readings[place]
@@ -117,7 +129,8 @@ def _with_parts_joined(readings: list[Reading]) -> tuple[list[pd.DataFrame], lis
         tables[place] = outer_join([tables[place], whole.prices])
         tables[place].attrs = {"closes": closes | {title: closes.get(name)}}
         notes.append(_note(title, [readings[at].name for at, _ in parts], whole.revisions))
-    return tables, notes
+        first_parts[place, title] = min(parts)
+    return tables, notes, first_parts
 
 
 def _check_lined_up(readings: list[Reading]) -> None:
