@@ -128,6 +128,10 @@ def _wait_rows(app: Dashboard) -> Iterator[list[str]]:
     )
     for view in ("Links", "Checks", "Tables", "Data", "Network"):
         yield timed(f"Open the {view} view, with its background work", lambda view=view: app.view(view))
+        if view == "Checks":
+            yield timed(
+                "Open Checks at other settings, with its background work", lambda: app.click("At other")
+            )
     for label in ("Report (HTML)", "All tables (Excel)", "Graph (PNG)"):
         yield timed(f"Export: {label}", lambda label=label: app.export(label))
     for method in available_methods().values():

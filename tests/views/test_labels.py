@@ -74,7 +74,8 @@ def test_pictures_mark_the_selection():
         shading = [PLOTS[name](each).figure["data"][0]["x"] for each in (bundle, selected)]
         assert list(map(bool, shading)) == [False, True]
     dots = [trace["marker"] for trace in PLOTS["graph"](selected).figure["data"] if "marker" in trace]
-    assert sum((marker["opacity"] > 0.2).sum() for marker in dots) == 1
+    assert sum((marker["opacity"] > 0.2).sum() for marker in dots) == selected.lit.nodes.sum()
+    assert not selected.lit.nodes.all()
 
 
 def test_the_report_has_the_title_the_note_and_the_pinned_result():
