@@ -64,7 +64,8 @@ def _keep_names(dataset: Dataset) -> None:
     assert dataset.upload
     uploads, key = UploadStore(), dataset.upload.key
     # A link of format 1 has no naming, and may be from before a series was first renamed.
-    found = {name: identity for identity, name in dataset.found_names.items()}
+    is_old = not dataset.upload.starts_steady
+    found = {name: identity for identity, name in dataset.found_names.items() if is_old}
     uploads.keep_names(key, _FIRST_NAMES, found | dataset.ids)
     uploads.keep_names(key, dataset.naming, dataset.ids)
 

@@ -26,6 +26,8 @@ class LeadChange(NamedTuple):
     """The row of ``Leads.spells`` that was running, if any."""
     after: Any
     """The one that is running; for a lead that ended, the one that did."""
+    in_part: bool = False
+    """Only one delay began or ended, and the link runs at another."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,13 +74,16 @@ def _clusters(result: Result, earlier: Any) -> tuple[int, int] | None:
 
 
 def lead_changes(before: Leads, after: Leads) -> list[LeadChange]:
-    """Of the leads that run up to the last date, before or after."""
-    then, now = _spells(before), _spells(after)
-    return [
-        change
-        for pair in dict.fromkeys([*now, *then])
-        for change in _of_link(pair, before, after, then.get(pair, []), now.get(pair, []))
-    ]
+    """Of the leads that run to the last date, before or after. A link with several gives its largest."""
+    then, now, changes = _spells(before), _spells(after), []
+    for pair in dict.fromkeys([*now, *then]):
+        if found := list(_of_link(pair, before, after, then.get(pair, []), now.get(pair, []))):
+            changes.append(max(found, key=_weight))
+    return sorted(changes, key=lambda change: change.in_part)
+
+
+def _weight(change: LeadChange) -> tuple[bool, float]:
+    return change.kind != "flicker", abs((change.after or change.before).size)
 
 
 def _spells(leads: Leads) -> dict[Pair, list[Any]]:
@@ -97,7 +102,7 @@ def _of_link(
     for delay, spell in is_now.items():
         old = was.get(delay)
         if old is None and spell.began and p_now <= _SURE:
-            yield LeadChange("began", pair, None, spell)
+            yield LeadChange("began", pair, None, spell, in_part=bool(was))
         elif old is None and not was:
             kind: Any = "appeared" if p_now <= _SURE and p_then > _NO_SIGN else "flicker"
             yield LeadChange(kind, pair, None, spell)
@@ -108,7 +113,7 @@ def _of_link(
         if delay in is_now:
             continue
         if over:
-            yield LeadChange("ended", pair, old, over[-1])
+            yield LeadChange("ended", pair, old, over[-1], in_part=bool(is_now))
         elif not is_now:
             yield LeadChange("faded" if p_then <= _SURE and p_now > _NO_SIGN else "flicker", pair, old, None)
 

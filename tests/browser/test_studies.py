@@ -13,12 +13,12 @@ PRICES = as_prices(with_lead(garch_returns(2, 600, seed=1), "S0", "S1", 0.5)).re
 
 
 def test_coming_back_with_newer_prices_and_passing_the_study_on(app, new_visitor, tmp_path):
-    PRICES[:500].to_csv(tmp_path / "oil.csv")
+    PRICES[:500].to_csv(tmp_path / "crude.csv")
     PRICES[495:].to_csv(tmp_path / "monday.csv")
-    app.upload(tmp_path / "oil.csv")
+    app.upload(tmp_path / "crude.csv")
     app.type("Window value", "45")
     earlier = app.headline("edges")
-    app.open().from_menu("Choose data", "oil")
+    app.open().from_menu("Choose data", "crude")
     app.upload(tmp_path / "monday.csv")
     expect(app.page.locator("#what-changed")).to_contain_text("changed beyond flicker")
     assert "added prices on 100 dates" in app.text("#what-changed")

@@ -126,6 +126,7 @@ def test_compare_spans_a_refresh(visitor):
     assert json.dumps(json.dumps(before.pin))[3:-3] in visitor.text("view")
     work = Work(state_of(visitor.send({"view": {"pinned": before.pin, "tab": "compare"}}, jobs=True)))
     assert (work.pinned.result.dates[-1], work.result.dates[-1]) == tuple(PRICES.index[[249, -1]])
+    assert "As before refresh 1" in visitor.text("view")
 
 
 def test_other_prices_under_the_same_names_are_a_new_study(visitor):

@@ -35,6 +35,6 @@ def test_a_lead_that_changed_is_told(then, now, words):
 def test_more_of_the_same_is_no_change(size):
     changes, result = changes_of(size, size, new=5)
     assert title_of_changes(changes).endswith("changed beyond flicker")
-    cluster, spillover = (finding.text for finding in change_findings(changes, result))
+    *_, cluster, spillover = (finding.text for finding in change_findings(changes, result))
     assert cluster.startswith("The latest pattern is in")
     assert f"is {cd.spillover(result.prepared.prices, closes='together').total.iloc[-1]:.1f}%" in spillover

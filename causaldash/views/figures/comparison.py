@@ -115,4 +115,6 @@ def _in_words(result: Result) -> dict[str, str]:
         *described(preparation),
         *described(settings.source, "coupling"),
     ]
-    return {row[0]: row[1] for row in rows}
+    refreshes = settings.source.refreshes
+    prices = "The latest" if refreshes is None else f"As before refresh {refreshes + 1}"
+    return {"Prices": prices} | {row[0]: row[1] for row in rows}

@@ -15,7 +15,6 @@ from causaldash.views.words.finding import Finding
 from causaldash.views.words.names import group_names
 from causaldash.views.words.terms import link_name
 from causaldash.views.words.units import SizeUnits, how_soon, rough_date, step_name
-from causaldash.views.words.verdicts import Tone
 
 _MOST_LEADS = 6
 REVISION_HEADINGS = ("Date", "Series", "Was", "Now")
@@ -66,7 +65,7 @@ def cautions(refresh: Refresh, preparation: Preparation, names: list[str]) -> li
 
 def title_of_changes(changes: Changes) -> str:
     if changes.firm:
-        return f"{counted(len({change.pair for change in changes.firm}), 'lead')} changed"
+        return f"{counted(len(changes.firm), 'lead')} changed"
     return f"{'No lead' if changes.moved else 'Nothing'} changed beyond flicker"
 
 
@@ -74,9 +73,12 @@ def change_findings(changes: Changes, result: Result) -> list[Finding]:
     """``result`` is the one after the refresh."""
     found = [_lead(change, result) for change in changes.firm[:_MOST_LEADS]]
     if rest := [link_name(change.pair) for change in changes.firm[_MOST_LEADS:]]:
-        found.append(Finding(f"Also changed: {listed(dict.fromkeys(rest))}.", "undecided"))
+        found.append(Finding(f"Also changed: {listed(rest)}.", "undecided"))
+    if unsure := [link_name(change.pair) for change in changes.firm if _may_be_the_clock(change)]:
+        text = f"Closing times that are not known could explain {listed(unsure, 3)}."
+        found.append(Finding(text, "undecided"))
     if edge := [link_name(change.pair) for change in changes.leads if change.kind == "flicker"]:
-        text = f"Near the line, and too close to call a change: {listed(dict.fromkeys(edge))}."
+        text = f"Near the line, and too close to call a change: {listed(edge)}."
         found.append(Finding(text, "within-chance"))
     since = spell_date(changes.last_dates[0])
     if changes.clusters:
@@ -100,6 +102,10 @@ def _lead(change: LeadChange, result: Result) -> Finding:
         return f"{units.amount(spell.size)} ({units.range(spell.low, spell.high)}) {soon} for {units.move}"
 
     match change.kind:
+        case "began" if change.in_part:
+            text = f"{link} took on another delay around {_when(new, 'from')}: {size(new)}."
+        case "ended" if change.in_part:
+            text = f"{link} lost one of its delays around {_when(new, 'to')}. That was {size(new)}."
         case "began":
             text = f"{link} began around {_when(new, 'from')}: {size(new)}."
         case "ended":
@@ -111,10 +117,11 @@ def _lead(change: LeadChange, result: Result) -> Finding:
             text = f"{link} now beats chance, with no sign that it is new: {size(new)}."
         case _:
             text = f"{link} no longer beats chance."
-    if unsure := (new or old).verdict == Verdict.LEAD_OR_CLOCK:
-        text += " Closing times that are not known could explain this link."
-    tone: Tone = "undecided" if unsure else "beats-chance"
-    return Finding(text, tone)
+    return Finding(text, "undecided" if _may_be_the_clock(change) else "beats-chance")
+
+
+def _may_be_the_clock(change: LeadChange) -> bool:
+    return (change.after or change.before).verdict == Verdict.LEAD_OR_CLOCK
 
 
 def _when(spell: Any, edge: str) -> str:
