@@ -16,6 +16,7 @@ from causaldash.pipeline.sources import Loaded, price_files
 from causaldash.pipeline.study import PriceFile, Study, latest_refresh
 from causaldash.pipeline.study_file import FILE_NAME, open_study, pack_study
 from causaldash.views.words import changes as words
+from causaldash.views.words.labels import Labels
 
 _MOST_REVISIONS = 10
 
@@ -90,11 +91,13 @@ def refresh_overview(loaded: Loaded, analysis: Analysis) -> list[str]:
         )
     except InputError as error:
         title = f"There is no earlier result to compare with. {error.message}"
-    width = min(shutil.get_terminal_size().columns, 100)
+    width, labels = min(shutil.get_terminal_size().columns, 100), Labels(analysis.prepared.returns.columns)
     lines = [textwrap.fill(words.what_came(refresh), width)]
     lines += ["  {} {}: {} is now {}".format(*row) for row in words.revision_rows(refresh, _MOST_REVISIONS)]
     lines += ["", title]
     for finding in found:
-        lines.append(textwrap.fill(finding.text, width, initial_indent="* ", subsequent_indent="  "))
+        lines.append(
+            textwrap.fill(labels.text(finding.text), width, initial_indent="* ", subsequent_indent="  ")
+        )
         lines += remedy_lines(finding.remedies)
     return [*lines, ""]

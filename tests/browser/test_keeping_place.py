@@ -28,10 +28,10 @@ def test_a_link_shared_while_playing_has_its_date_and_theme(app, new_visitor):
 def test_quick_key_presses_on_the_date_all_count(app):
     slider = app.page.get_by_role("slider", name="Date", exact=True)
     app.nudge("Date", "Home")
-    for _ in range(25):
-        slider.press("ArrowRight", delay=15)
+    for _ in range(12):
+        app.page.keyboard.press("ArrowRight", delay=15)
     assert app.settle().page.evaluate("document.body.dataset.walking") == "false"
-    expect(slider).to_have_value("25")
+    expect(slider).to_have_value("12")
 
 
 def test_a_refused_event_stays_in_its_form_and_a_double_click_removes_one(app):

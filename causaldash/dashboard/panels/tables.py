@@ -193,25 +193,19 @@ def _beneath(page: Page) -> list[Component]:
         "When",
         "The dates of the selection are shaded.",
         plot("when", dates, 260),
+        wide=True,
         tools=show,
     )
     if name == "communities":
+        guide = "How many steps go from row to column."
         return [
             when,
-            card(
-                "Flow between communities",
-                "How many steps go from row to column.",
-                plot("flow", flow_figure(result), 260),
-            ),
+            card("Flow between communities", guide, plot("flow", flow_figure(result), 260), wide=True),
         ]
-    return [
-        when,
-        card(
-            "Hubs",
-            "The patterns that fill most of the time, in their clusters' colours.",
-            plot("hubs", hub_figure(result), 260),
-        ),
-    ]
+    if name == "patterns":
+        guide = "The patterns that fill most of the time, in their clusters' colours."
+        return [when, card("Hubs", guide, plot("hubs", hub_figure(result), 260), wide=True)]
+    return [when]
 
 
 def _lit_rows(page: Page) -> list[int]:
