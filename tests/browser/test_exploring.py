@@ -169,7 +169,8 @@ def test_stepping_through_a_pathway(app):
 
 def test_choosing_a_pair_in_the_links_view(app):
     app.view("Links")
-    matrix = app.checked().page.locator(".card", has_text="How often each link was on").locator(".nsewdrag")
+    app.checked().page.get_by_text("What the windows show").click()
+    matrix = app.page.locator(".card", has_text="How often each link was on").locator(".nsewdrag")
     size = matrix.bounding_box()
     app.click_plot(matrix, x=size["width"] * 3 / 8, y=size["height"] * 7 / 8)
     expect(app.page.locator(".answer")).to_contain_text("A 1% move in S&P 500")
