@@ -23,9 +23,10 @@ class Download(NamedTuple):
 
 def _pinned(work: Work) -> Bundle | None:
     """A pin that no longer works, which Compare explains, must not cost the report."""
+    if not work.state.view.pinned:
+        return None
     try:
-        pinned = work.pinned if work.state.view.pinned else None
-        return pinned and Bundle(pinned.result, shared_cache().get(CHANCE.key(pinned)), "", "")
+        return Bundle(work.pinned.result, shared_cache().get(CHANCE.key(work.pinned)), "", "")
     except InputError:
         return None
 
