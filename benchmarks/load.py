@@ -29,13 +29,15 @@ import causaldash as cd
 from benchmarks.timing import print_table
 from causaldash.dashboard.state import State, View
 from causaldash.evidence.chance import chance_seconds
+from causaldash.server.scheduling import NICENESS
 from tests.support.browser import Dashboard, chromium
 from tests.support.panels import as_prices, garch_returns, with_lead
-from tests.support.servers import DASHBOARD, Server, serving, under_gunicorn
+from tests.support.servers import DASHBOARD, Server, serving, under_gunicorn, until
 
 SERVERS = {"waitress": DASHBOARD, "gunicorn": under_gunicorn("--preload app:server", workers=3)}
 _SCREEN: Any = {"width": 1280, "height": 800}
 _SECONDS_UNTIL_HUNG = 120
+_EXAMPLE = "?v=1&source.example=markets&method.name=granger"
 _MOST_MOVES = 150
 _CHECK = ".job[data-lane=chance]"
 # From the key to the frame after the server's answer is drawn.
@@ -89,7 +91,7 @@ def _start_check(app: Dashboard, link: str) -> None:
     """Unless another user has, whose check this page then joins."""
     app.open(link).page.wait_for_function(f"""() => {{
         document.querySelector("#findings [data-action=start]")?.click();
-        return document.querySelector("{_CHECK} progress")?.value > 0;
+        return /Check|Rerunning/.test(document.querySelector("{_CHECK}")?.textContent);
     }}""")
 
 
@@ -109,7 +111,7 @@ def _export_two(app: Dashboard) -> dict[str, Any]:
 
 def _round(app: Dashboard, file: Path, long_check: str) -> str:
     """Upload, drag, check, export twice; then start a long check, reload and cancel. Gives the verdict."""
-    app.open().upload(file)
+    app.open(_EXAMPLE).upload(file)
     app.type("Window value", "60")
     with app.answered():
         for _ in range(5):
@@ -123,7 +125,7 @@ def _round(app: Dashboard, file: Path, long_check: str) -> str:
         return "crossed"
     _start_check(app, long_check)
     app.page.reload()
-    app.page.wait_for_function(f"document.querySelector('{_CHECK} progress')?.value > 0")
+    app.page.locator(_CHECK).wait_for()
     _cancel_check(app)
     return "lost" if app.errors or app.text("#trouble") else "right"
 
@@ -166,7 +168,7 @@ def _slider(
     app: Dashboard, file: Path, begin: Callable[[], object], done: Callable[[int], bool]
 ) -> list[float]:
     """Milliseconds for each move, on new data, so that no window comes from the cache."""
-    app.open().upload(file)
+    app.open(_EXAMPLE).upload(file)
     app.checked()
     begin()
     laps: list[float] = []
@@ -182,12 +184,15 @@ def _neighbours(server: Server, folder: Path, long_check: str, large: Path, move
     files = [_own_file(folder, 1000 + number, 2500) for number in range(3)]
     drawn = "document.title.startsWith('large') && document.body.dataset.outdated === 'false'"
     with chromium() as browser, _visitor(browser, server) as app, _visitor(browser, server) as other:
+
+        def check() -> None:
+            _start_check(other, long_check)
+            until(lambda: any(job.nice() >= NICENESS[-2] for job in server.process.children(recursive=True)))
+
         quiet = _slider(app, files[0], int, lambda count: count == moves)
-        checking = _slider(
-            app, files[1], lambda: _start_check(other, long_check), lambda count: count == moves
-        )
+        checking = _slider(app, files[1], check, lambda count: count == moves)
         _cancel_check(other)
-        other.open().checked()
+        other.open(_EXAMPLE).checked()
         uploading = _slider(
             app,
             files[2],

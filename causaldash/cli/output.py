@@ -1,12 +1,13 @@
 """The ``--out`` folder: checked before the work starts, and changed only once every file is ready."""
 
 import os
-import tempfile
+import secrets
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from causaldash.core.errors import InputError
+from causaldash.core.errors import InputError, is_disk_full
 from causaldash.pipeline.study_file import FILE_NAME
 from causaldash.runtime.execution import Progress
 from causaldash.views.exports import EXPORTS, Bundle
@@ -56,8 +57,13 @@ def write_exports(folder: Path, bundle: Bundle, study: bytes | None, progress: P
 def _staging(folder: Path) -> Iterator[Path]:
     """A passing folder on the same disk, so that files move from it in one step."""
     nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
-    with tempfile.TemporaryDirectory(prefix=".causaldash-", dir=nearest) as staging:
-        yield Path(staging)
+    # Not one of tempfile's, which only their owner may read: on Windows the files would keep those rights.
+    staging = nearest / f".causaldash-{secrets.token_hex(8)}"
+    try:
+        staging.mkdir()
+        yield staging
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 @contextmanager
@@ -65,7 +71,8 @@ def _explaining(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        full = is_disk_full(error)
+        advice = "Free some space" if full else "Close any of its files that are open"
         raise InputError(
-            f"Cannot write in {folder}: {error.strerror}. Close any of its files that are open, or choose "
-            "another --out folder."
+            f"Cannot write in {folder}: {error.strerror}. {advice}, or choose another --out folder."
         ) from None

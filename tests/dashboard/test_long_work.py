@@ -1,12 +1,18 @@
 """What the page asks of the jobs."""
 
 import os
+from functools import reduce
 from unittest.mock import Mock
 
 import pytest
 
+import causaldash as cd
 from causaldash.dashboard import parsing, uploading
 from causaldash.dashboard.background import run_job
+from causaldash.dashboard.panels.sensitivity import _WINDOW_SCAN
+from causaldash.dashboard.state import State
+from causaldash.dashboard.tasks import CHANCE
+from causaldash.dashboard.work import Work
 from causaldash.runtime.cache import shared_cache
 from causaldash.server.board import Host, Order, shared_board
 from tests.support.panels import as_prices, garch_returns
@@ -56,3 +62,47 @@ def test_only_small_plain_text_is_parsed_in_the_request(visitor, monkeypatch, co
     key = uploading.store([("prices", content)]).key
     assert visitor.send({"open": {"upload": key}}).reply["series"] == ["S0", "S1", "S2"]
     assert spy.call_count == apart
+
+
+@pytest.mark.parametrize("null", ["no-lead", "shuffle"])
+def test_a_long_check_serves_other_thresholds_too(visitor, monkeypatch, null):
+    monkeypatch.setattr("causaldash.dashboard.tasks.chance_seconds", lambda *_: 600)
+    few = {"method": {"name": "entropy"}, "chance": {"draws": 19, "null": null}}
+    (key,) = visitor.upload(PRICES).send(few, jobs=True).reply["offers"]
+    begun = visitor.send(approved=[key]).reply["jobs"][key]
+    other = {"thresholds": {"path_min_len": 2, "noise_max_alpha": 2}, "smoothing": 7}
+    assert key in visitor.send(other, approved=[key]).reply["jobs"]
+    run_job(begun)
+    with monkeypatch.context() as patch:
+        patch.delattr("causaldash.evidence.chance.tally_draws")
+        work = Work(State.from_link(visitor.send(jobs=True).reply["link"]))
+    assert shared_cache().get(CHANCE.key(work)).summary() == cd.chance(work.result).summary()
+
+
+def test_adopting_a_window_keeps_the_scan(visitor):
+    def key(change):
+        return _WINDOW_SCAN.key(Work(State.from_link(visitor.send(change).reply["link"])))
+
+    visitor.upload(PRICES)
+    assert key({"window": 77}) == key({"window": 90}) != key({"step": 2})
+
+
+@pytest.mark.parametrize(
+    "path", ["window", "step", "smoothing", "chance.seed", "thresholds.path_min_len", "view.min_visits"]
+)
+def test_a_vast_number_is_refused_and_the_largest_is_no_fault(visitor, path):
+    def change(number):
+        return reduce(lambda inner, name: {name: inner}, reversed(path.split(".")), number)
+
+    assert visitor.upload(PRICES).send(change(10**30)).reply["refused"]
+    assert "at most" in visitor.text("refusal")
+    visitor.send({"chance": {"draws": 19}}, change(10**15), jobs=True)
+
+
+def test_a_job_keeps_nothing_of_an_upload_that_is_deleted_meanwhile(visitor, monkeypatch):
+    reply = visitor.upload(PRICES).send({"method": {"name": "entropy"}}).reply
+    (job,) = (job for job in reply["jobs"].values() if job["task"] == CHANCE.name)
+    delete = {"delete": reply["values"]["source"]["upload"]}
+    monkeypatch.setattr("causaldash.dashboard.tasks.chance", lambda _: visitor.send(delete) and "A check")
+    run_job(job)
+    assert job["key"] not in shared_cache()
