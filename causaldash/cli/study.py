@@ -11,6 +11,7 @@ from causaldash.cli.terminal import remedy_lines, tell
 from causaldash.core.errors import InputError
 from causaldash.evidence.changes import what_changed
 from causaldash.pipeline.analysis import Analysis
+from causaldash.pipeline.formats import Stored
 from causaldash.pipeline.settings import Settings, Source, SourceFile
 from causaldash.pipeline.sources import Loaded, price_files
 from causaldash.pipeline.study import PriceFile, Study, latest_refresh
@@ -44,7 +45,7 @@ def _study(loaded: Loaded, settings: Settings) -> Study:
     source = settings.source
     if loaded.study:
         same = not loaded.refresh and _alike(settings, loaded.study.settings)
-        view = loaded.study.view | ({} if same else {"selection": None, "opened": []})
+        view: Stored = loaded.study.view | ({} if same else {"selection": None, "opened": []})
         return replace(loaded.study, settings=settings, view=view)
     if source.example:
         files = (PriceFile.of_prices(source.example, loaded.prices, id=0),)

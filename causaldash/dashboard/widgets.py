@@ -83,7 +83,7 @@ def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], look: str = "") 
 def finding_list(found: Iterable[Finding]) -> Component:
     def item(finding: Finding) -> Component:
         gist = finding.gist or finding.text
-        parts = [html.Span(gist, className="gist"), finding.text.removeprefix(gist)]
+        parts: list[Any] = [html.Span(gist, className="gist"), finding.text.removeprefix(gist)]
         return html.Li([*parts, *remedy_buttons(finding.remedies)], className=finding.tone)
 
     return html.Ul(list(map(item, found)))

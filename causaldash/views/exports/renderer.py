@@ -76,6 +76,7 @@ def _draw(plot: Plot, subtitle: str) -> Canvas:
     canvas = Canvas(figsize=(WIDTH / _POINTS_PER_INCH, (plot.height - 40) / _POINTS_PER_INCH))
     names = sorted({trace.get("yaxis", "y") for trace in traces} | {"y"})
     panels = {name: canvas.add_axes(_rectangle(layout[f"yaxis{name[1:]}"])) for name in names}
+    panels["y"].set_zorder(1)  # It holds the selection's shading, which a heat map would hide.
     for trace in traces:
         _painter(trace)(panels[trace.get("yaxis", "y")], trace)
     for name, panel in panels.items():
