@@ -182,7 +182,7 @@ def test_choosing_a_pair_in_the_links_view(app):
         app.page.mouse.down()
         app.page.mouse.move(frame["x"] + frame["width"] * 0.8, frame["y"] + 20, steps=4)
         app.page.mouse.up()
-    expect(app.page.locator(".pair-response [aria-pressed=true]")).to_contain_text("2005-")
+    expect(app.page.locator(".pair-response [aria-pressed=true]")).to_contain_text(" to 2010-")
     app.click("Window by window")
     expect(app.page.locator("#view")).to_contain_text("Evidence for S&P 500 → Gold")
     app.choose("Target", "WTI oil")
