@@ -1,6 +1,7 @@
 """Start the dashboard: with waitress, or as a WSGI application for another server."""
 
 import os
+import sys
 from contextlib import suppress
 
 import flask
@@ -32,6 +33,8 @@ def _dashboard() -> Dash:
     from causaldash.dashboard.warmup import warm_up
     from causaldash.storage.uploads import UploadStore
 
+    # After each call to numpy or a kernel, a slider's thread waits up to this long for a busy one.
+    sys.setswitchinterval(0.0005)
     UploadStore().sweep()
     with announcing_compilation():
         warm_up()
