@@ -101,8 +101,9 @@ def _of_link(
     p_then, p_now = (leads.links["p"].fillna(1)[pair] for leads in (before, after))
     for delay, spell in is_now.items():
         old = was.get(delay)
-        if old is None and spell.began and p_now <= _SURE:
-            yield LeadChange("began", pair, None, spell, in_part=bool(was))
+        # Refreshed weekly, a new lead is flicker at first. It is told when it becomes sure.
+        if spell.began and p_now <= _SURE and (old is None or p_then > _SURE):
+            yield LeadChange("began", pair, None, spell, in_part=bool(was) and p_then <= _SURE)
         elif old is None and not was:
             kind: Any = "appeared" if p_now <= _SURE and p_then > _NO_SIGN else "flicker"
             yield LeadChange(kind, pair, None, spell)

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import causaldash as cd
-from causaldash.evidence.changes import what_changed
+from causaldash.evidence.changes import lead_changes, what_changed
 from causaldash.pipeline.analysis import Analysis
 from causaldash.views.words.changes import change_findings, title_of_changes
 from tests.support.panels import as_prices, garch_returns
@@ -29,6 +31,13 @@ def test_a_lead_that_changed_is_told(then, now, words):
     changes, result = changes_of(then, now)
     assert title_of_changes(changes) == "1 lead changed"
     assert change_findings(changes, result)[0].text.startswith(f"S0 → S1 {words}")
+
+
+def test_a_lead_that_was_near_the_line_is_told_once_when_it_becomes_sure():
+    sure = changes_of(0, 0.5)[1].leads
+    near = replace(sure, links=sure.links.assign(p=sure.links["p"].clip(lower=0.04)))
+    assert [change.kind for change in lead_changes(near, sure)] == ["began"]
+    assert lead_changes(sure, sure) == []
 
 
 @pytest.mark.parametrize("size", [0, 0.4])
