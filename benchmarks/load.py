@@ -88,7 +88,6 @@ def _long_check() -> tuple[str, float]:
 
 
 def _start_check(app: Dashboard, link: str) -> None:
-    """Unless another user has, whose check this page then joins."""
     app.open(link).page.wait_for_function(f"""() => {{
         document.querySelector("#findings [data-action=start]")?.click();
         return /Check|Rerunning/.test(document.querySelector("{_CHECK}")?.textContent);
@@ -130,6 +129,12 @@ def _round(app: Dashboard, file: Path, long_check: str) -> str:
     return "lost" if app.errors or app.text("#trouble") else "right"
 
 
+def _runs_a_long_job(server: Server) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return any(job.nice() >= NICENESS[-2] for job in server.process.children(recursive=True))
+    return False
+
+
 def _megabytes(server: Server) -> float:
     """Proportional sizes, so that the pages which forked processes share count once."""
     total = 0
@@ -144,11 +149,11 @@ def _crowd(server: Server, folder: Path, long_check: str, users: int, rounds: in
     between_rounds = Barrier(users, lambda: memory.append(_megabytes(server)), 5 * _SECONDS_UNTIL_HUNG)
 
     def user(number: int) -> list[str]:
-        verdicts = []
+        verdicts, own_check = [], f"{long_check}&chance.seed={number + 1}"
         with chromium() as browser, _visitor(browser, server) as app:
             for turn in range(rounds):
                 try:
-                    verdicts.append(_round(app, _own_file(folder, 100 * turn + number, 600), long_check))
+                    verdicts.append(_round(app, _own_file(folder, 100 * turn + number, 600), own_check))
                 except BrowserTimeoutError as error:
                     print(f"User {number} hung: {error}")
                     verdicts.append("hung")
@@ -187,7 +192,7 @@ def _neighbours(server: Server, folder: Path, long_check: str, large: Path, move
 
         def check() -> None:
             _start_check(other, long_check)
-            until(lambda: any(job.nice() >= NICENESS[-2] for job in server.process.children(recursive=True)))
+            until(lambda: _runs_a_long_job(server))
 
         quiet = _slider(app, files[0], int, lambda count: count == moves)
         checking = _slider(app, files[1], check, lambda count: count == moves)
