@@ -1,10 +1,13 @@
 """The command line. This module imports nothing slow, so that ``causaldash --help`` answers at once."""
 
+import atexit
+import gc
 import importlib
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Annotated, Any
 
 import typer
@@ -21,6 +24,18 @@ _GENERATED = {
 }
 
 
+@cache
+def _imported_command(name: str) -> Callable[..., None]:
+    """Imports make objects that all stay, so the garbage collector is spared them, now and at exit."""
+    gc.disable()
+    try:
+        return getattr(importlib.import_module(f"{__name__}.{name}"), name)
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)
+
+
 class _Commands(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
@@ -31,7 +46,7 @@ class _Commands(TyperGroup):
         name, command, rest = super().resolve_command(ctx, args)
         if name in _GENERATED:
             single = typer.Typer(add_completion=False, rich_markup_mode=None)
-            single.command(name)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+            single.command(name)(_imported_command(name))
             command = typer.main.get_command(single)
         return name, command, rest
 

@@ -5,11 +5,13 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from causaldash.core.errors import Remedy
 from causaldash.core.printable import printable
-from causaldash.runtime.execution import Progress
+
+if TYPE_CHECKING:
+    from causaldash.runtime.execution import Progress
 
 _QUIET_SECONDS = 0.5
 
@@ -62,8 +64,12 @@ def emit(content: bytes) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar() -> Iterator["Progress"]:
     """One bar for whatever is under way. It shows only on a terminal, once work has taken a while."""
+    if not sys.stderr.isatty():
+        yield lambda doing, done, total: None
+        return
+
     from rich.console import Console
     from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
     from rich.progress import Progress as Bar

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
-from scipy import special
 
 from causaldash.core.arrays import Codes, Flags, Floats, Ints
 from causaldash.core.options import Options
+from causaldash.methods.chi_square import chi_square_limit
 from causaldash.methods.hysteresis import hysteresis_levels, latch
 
 
@@ -206,7 +206,7 @@ class SignificanceTest(Method):
             return shortest
         # A lone link of coefficient 1 has a robust statistic near window / 4; below this it never passes.
         strictest = self.levels[0] / (series_count * (series_count - 1))
-        return max(shortest, int(np.ceil(5 * special.chdtri(1, strictest))))
+        return max(shortest, int(np.ceil(5 * chi_square_limit(1, strictest))))
 
     def measure_block(self, values: Floats, window: int, step: int) -> Block:
         return self.judged(*self.test_block(values, window, step))

@@ -1,12 +1,19 @@
 """Upper tails of the chi-square distribution. scipy's would cost more than the tests themselves."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from causaldash.core.arrays import Floats
 from causaldash.runtime.compiled import kernel
+
+
+def chi_square_limit(degrees: int, tail: float) -> float:
+    """The statistic with this upper tail. The usual case does without the slow import of scipy.special."""
+    return NormalDist().inv_cdf(tail / 2) ** 2 if degrees == 1 else scipy.special.chdtri(degrees, tail)
 
 
 @kernel

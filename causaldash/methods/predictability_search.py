@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from causaldash.core.arrays import Floats
 from causaldash.methods.base import ordered_pairs
@@ -205,7 +205,7 @@ def _answer(grid: Grid, case: tuple[Floats, Floats, _Own]) -> _Answer:
         p_value=_diebold_mariano(own.test_errors**2 - errors**2),
         gain=1 - mixed_error / own_error,
         mixed_error=mixed_error,
-        f_test_p_value=special.betainc(
+        f_test_p_value=scipy.special.betainc(
             degrees / 2, degrees / 2, errors.var() / (errors.var() + own.test_errors.var())
         ),
         source_history=description.history,
@@ -220,4 +220,4 @@ def _diebold_mariano(savings: Floats) -> float:
     lags = int(np.cbrt(count + 0.5))
     products = sum((1 - lag / (lags + 1)) * (centred[lag:] @ centred[:-lag]) for lag in range(1, lags + 1))
     variance = (centred @ centred + 2 * products) / count
-    return float(special.ndtr(-savings.mean() / np.sqrt(variance / count))) if variance > 0 else 1.0
+    return float(scipy.special.ndtr(-savings.mean() / np.sqrt(variance / count))) if variance > 0 else 1.0

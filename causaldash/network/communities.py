@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from causaldash.core.arrays import Floats, Ints
 from causaldash.network.groups import Groups, number_groups
@@ -18,7 +18,7 @@ def find_communities(network: Network) -> Groups:
     """
     moving, count = network.source != network.target, network.node_count
     steps = (network.frequency[moving].astype(float), (network.source[moving], network.target[moving]))
-    one_way = sparse.csr_array(steps, shape=(count, count))
+    one_way = scipy.sparse.csr_array(steps, shape=(count, count))
     weights, labels, random = one_way + one_way.T, np.arange(count), np.random.default_rng(0)
     while weights.nnz:
         order = random.permutation(weights.shape[0])
@@ -28,8 +28,8 @@ def find_communities(network: Network) -> Groups:
         merged = np.unique(moved, return_inverse=True)[1]
         if merged.max() + 1 == len(merged):
             break
-        members = sparse.csr_array((np.ones(len(merged)), (np.arange(len(merged)), merged)))
-        weights, labels = sparse.csr_array(members.T @ weights @ members), merged[labels]
+        members = scipy.sparse.csr_array((np.ones(len(merged)), (np.arange(len(merged)), merged)))
+        weights, labels = scipy.sparse.csr_array(members.T @ weights @ members), merged[labels]
     return number_groups(labels, smallest=1)
 
 

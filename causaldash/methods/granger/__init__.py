@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
+import scipy
 from pydantic import Field
-from scipy import special
 
 from causaldash.core.arrays import Floats, Ints
 from causaldash.methods.base import SignificanceTest, Tested, one_window_table, ordered_pairs, pairs_into
-from causaldash.methods.chi_square import chi_square_tails
+from causaldash.methods.chi_square import chi_square_limit, chi_square_tails
 from causaldash.methods.granger.kernel import Design, granger_statistics
 
 _LONGEST_LAG = 30
@@ -82,7 +82,7 @@ class Granger(SignificanceTest):
         pairs = series_count * (series_count - 1) if self.false_discovery else 1
         level = self.levels[0] / pairs
         # Heavy tails make each further unit dearer.
-        climb = max(special.chdtri(tested, level) - tested, 0) * np.cbrt(np.log(level) / np.log(0.05))
+        climb = max(chi_square_limit(tested, level) - tested, 0) * np.cbrt(np.log(level) / np.log(0.05))
         return self._longest_lag + self.extra_lags + 2 * tested + others + int(rows_per_unit * climb)
 
     def seconds_per_link(self, series_count: int, window: int) -> float:
@@ -117,5 +117,5 @@ class Granger(SignificanceTest):
         if design.robust:
             p_values = chi_square_tails(statistics, lags)
         else:
-            p_values = special.fdtrc(lags.astype(float), degrees, statistics)
+            p_values = scipy.special.fdtrc(lags.astype(float), degrees, statistics)
         return p_values, {"statistic": statistics.astype(np.float32), "lag": lags}

@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
-from scipy import special
 
 from causaldash.core.arrays import Floats, Ints
 from causaldash.core.options import Options
@@ -103,7 +103,7 @@ def _shares(cause: Floats, points: Floats, times: Ints, analogues: Ints, recipe:
     strength = np.ones(len(times))
     if recipe.weighted:
         size = np.linalg.norm(cause, axis=0)
-        strength = np.where(size > _FLAT, special.erf(np.linalg.norm(guess, axis=0) / size), 1)
+        strength = np.where(size > _FLAT, scipy.special.erf(np.linalg.norm(guess, axis=0) / size), 1)
     strength = np.where((guessed == _pattern(effect)).all(axis=0), strength, 0)
     judged = ~(np.isnan(guess) | np.isnan(cause) | np.isnan(effect)).any(axis=0) & ~np.isnan(strength)
     hit = judged & (strength > _FLAT)

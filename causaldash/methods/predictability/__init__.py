@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import scipy
 from pydantic import Field
-from scipy import special
 
 from causaldash.core.arrays import Floats
 from causaldash.methods.base import SignificanceTest, Tested, pair_positions
@@ -105,7 +105,7 @@ class Predictability(SignificanceTest):
         with np.errstate(divide="ignore", invalid="ignore"):
             gain = np.where(nothing_to_gain, 0, saved / own[..., ERROR])
             z = np.where(nothing_to_gain, 0, saved / np.sqrt(null_variance))
-        p_values = np.where(nothing_to_gain, 1, special.ndtr(-z))
+        p_values = np.where(nothing_to_gain, 1, scipy.special.ndtr(-z))
         still = still_pairs(values, window, step, into)
         p_values[still] = gain[still] = z[still] = np.nan
         return p_values, {"gain": gain, "z": z}

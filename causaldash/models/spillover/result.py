@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+import scipy
 
 from causaldash.core.arrays import Floats, Ints
 from causaldash.core.errors import InputError
@@ -185,7 +185,7 @@ class Spillover:
         net = self.net[self.ranking.index[0]].iloc[:: -self.design.window].dropna()
         if len(net) < 3:
             return False
-        needed = stdtrit(len(net) - 1, 1 - 2 * _TAIL / len(self.series))
+        needed = scipy.special.stdtrit(len(net) - 1, 1 - 2 * _TAIL / len(self.series))
         return bool(net.mean() > needed * net.sem())
 
     @cached_property

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import limits
@@ -55,6 +54,8 @@ def frame_grid(format_name: str, load: Callable[[], pd.DataFrame]) -> Grid:
 
 
 def _load_parquet(content: bytes) -> pa.Table:
+    import pyarrow.parquet as pq
+
     pa.array(pd.PeriodIndex([], freq="D").array)  # pandas teaches Arrow its periods only on first use.
     facts = pq.read_metadata(pa.BufferReader(content))
     limits.check_rows(facts.num_rows)

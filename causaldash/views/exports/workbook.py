@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import xlsxwriter
 
 from causaldash.core.printable import printable
 from causaldash.views.exports.bundle import Bundle
@@ -51,6 +50,8 @@ class _Page(NamedTuple):
 
 
 def workbook_file(bundle: Bundle) -> bytes:
+    import xlsxwriter
+
     file, pages = io.BytesIO(), [*_tables(bundle), *_evidence(bundle)]
     pages += [_Page(*sheet) for sheet in pair_sheets(bundle, _MOST_CELLS)]
     pages += [_Page(*sheet) for sheet in spillover_sheets(bundle, _MOST_CELLS)]
