@@ -17,7 +17,8 @@ from causaldash.models.spillover.options import SpilloverOptions
 from causaldash.network.focus import Focus
 from causaldash.network.thresholds import Thresholds
 from causaldash.pipeline.chance_options import ChanceOptions
-from causaldash.pipeline.settings import Settings, Source, SourceFile
+from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.source_options import Source, SourceFile
 from causaldash.pipeline.spillover import check_groups
 from causaldash.pipeline.starting import example_settings, with_steady_links
 from causaldash.pipeline.study_file import is_study, open_study

@@ -6,7 +6,7 @@ import typer
 
 from causaldash.cli.flags import flags_of, given_values, with_flags
 from causaldash.cli.terminal import emit, tell
-from causaldash.pipeline.settings import Source, SourceFile
+from causaldash.pipeline.source_options import Source, SourceFile
 from causaldash.pipeline.sources import load_source
 from causaldash.prices.reading import ReadOptions, clean_csv
 

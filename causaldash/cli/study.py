@@ -12,7 +12,8 @@ from causaldash.core.errors import InputError
 from causaldash.evidence.changes import what_changed
 from causaldash.pipeline.analysis import Analysis
 from causaldash.pipeline.formats import Stored
-from causaldash.pipeline.settings import Settings, Source, SourceFile
+from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.source_options import Source, SourceFile
 from causaldash.pipeline.sources import Loaded, price_files
 from causaldash.pipeline.study import PriceFile, Study, latest_refresh
 from causaldash.pipeline.study_file import FILE_NAME, open_study, pack_study

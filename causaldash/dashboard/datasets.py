@@ -10,7 +10,8 @@ from causaldash.core.errors import InputError, Remedy
 from causaldash.core.phrases import listed
 from causaldash.dashboard.parsing import parsed
 from causaldash.dashboard.state import OPENING_EXAMPLE
-from causaldash.pipeline.settings import Settings, Source, SourceFile
+from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.source_options import Source, SourceFile
 from causaldash.pipeline.study import PriceFile, Refresh, StudyPrices, study_prices
 from causaldash.pipeline.study_file import FILE_NAME
 from causaldash.prices.examples import describe_example, example

@@ -7,7 +7,7 @@ from typing import Any
 
 from causaldash.core.errors import InputError
 from causaldash.dashboard.datasets import forget_upload, read_stored
-from causaldash.pipeline.settings import SourceFile
+from causaldash.pipeline.source_options import SourceFile
 from causaldash.pipeline.study import PriceFile
 from causaldash.prices.reading import ReadOptions
 from causaldash.server.access import visitor

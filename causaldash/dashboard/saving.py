@@ -5,7 +5,8 @@ from dataclasses import replace
 from causaldash.dashboard.datasets import load_dataset
 from causaldash.dashboard.series_settings import with_current_names
 from causaldash.dashboard.state import State, View
-from causaldash.pipeline.settings import Settings, Source
+from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.source_options import Source
 from causaldash.pipeline.starting import with_steady_links
 from causaldash.pipeline.study import PriceFile, Study
 from causaldash.server.access import visitor

@@ -10,7 +10,8 @@ from pydantic import Field
 from causaldash.core.errors import InputError
 from causaldash.core.options import Options
 from causaldash.pipeline.formats import current_version, entries, upgraded
-from causaldash.pipeline.settings import Settings, Source
+from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.source_options import Source
 from causaldash.pipeline.starting import example_settings
 from causaldash.views.graph.colouring import COLOURING_LABELS, Colouring
 from causaldash.views.graph.selection import Selection, grouping_of

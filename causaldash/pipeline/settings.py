@@ -18,29 +18,9 @@ from causaldash.network.focus import Focus
 from causaldash.network.thresholds import Thresholds
 from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.pipeline.formats import Stored, current_version, upgraded
+from causaldash.pipeline.source_options import Source
 from causaldash.prices.preparation import Preparation
 from causaldash.prices.typed_dates import typed_date
-
-
-class SourceFile(Options):
-    path: str
-    reading: dict[str, Any] = Field(default_factory=dict)
-    """The keyword arguments of ``read_prices`` for this file."""
-
-
-class Source(Options):
-    """Where the prices come from: an example, files, or an upload held by the dashboard."""
-
-    example: str | None = None
-    coupling: float | None = Field(
-        None, ge=0, le=1.5, title="Coupling", description="How strongly X drives Y in the Rössler example."
-    )
-    files: tuple[SourceFile, ...] = ()
-    upload: str | None = None
-    naming: str | None = Field(None, pattern="^[a-z0-9]{1,16}$")
-    """What the upload's series were called when these settings named them. None is their first names."""
-    refreshes: int | None = Field(None, ge=0)
-    """The upload's prices as they were after so many refreshes. None is the latest."""
 
 
 class Event(Options):

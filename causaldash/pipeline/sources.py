@@ -9,7 +9,7 @@ import pandas as pd
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import listed
 from causaldash.pipeline.refresh import NothingNewError, newer_entries
-from causaldash.pipeline.settings import Source, SourceFile
+from causaldash.pipeline.source_options import Source, SourceFile
 from causaldash.pipeline.study import PriceFile, Refresh, Study, read_price_file, study_prices
 from causaldash.pipeline.study_file import is_study, open_study
 from causaldash.prices.examples import describe_example, example

@@ -5,14 +5,13 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import pandas as pd
 from pydantic import Field
 
 from causaldash.core.errors import InputError, Remedy
 from causaldash.core.options import Options
-from causaldash.pipeline.settings import Settings
 from causaldash.prices.periods import join_periods
 from causaldash.prices.reading import (
     Joined,
@@ -25,6 +24,9 @@ from causaldash.prices.reading import (
 )
 from causaldash.prices.stamps import closes_line
 from causaldash.prices.symbols import Service
+
+if TYPE_CHECKING:
+    from causaldash.pipeline.settings import Settings
 
 _LONGEST_NAME = 200
 _ALTERNATIVES = [
@@ -182,7 +184,7 @@ class Study:
 
     title: str
     files: tuple[PriceFile, ...]
-    settings: Settings
+    settings: "Settings"
     view: dict[str, Any] = field(default_factory=dict)
     credit: str = ""
 

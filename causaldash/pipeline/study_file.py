@@ -16,7 +16,7 @@ from pydantic import Field
 from causaldash.core.errors import InputError
 from causaldash.core.options import Options
 from causaldash.pipeline.formats import Edit, steps_after, upgraded
-from causaldash.pipeline.settings import Settings, Source
+from causaldash.pipeline.source_options import Source
 from causaldash.pipeline.study import FileEntry, PriceFile, Study, one_line
 from causaldash.prices.reading import ReadOptions, limits
 from causaldash.prices.reading.archives import ZIP, naming, read_entry, reporting_damage
@@ -94,6 +94,8 @@ def pack_study(study: Study) -> bytes:
 
 
 def unpack_study(content: bytes) -> Study:
+    from causaldash.pipeline.settings import Settings  # It imports numba, which reading prices does without.
+
     with reporting_damage():
         archive = zipfile.ZipFile(io.BytesIO(content))
         members = {member.filename: member for member in archive.infolist()}

@@ -17,7 +17,8 @@ from causaldash.methods import available_methods
 from causaldash.methods.base import SignificanceTest
 from causaldash.network.focus import Focus
 from causaldash.network.thresholds import Thresholds
-from causaldash.pipeline.settings import Settings, Source
+from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.source_options import Source
 from causaldash.presets import PRESETS
 from causaldash.prices.preparation import Preparation
 from causaldash.views.words.closes import SET_CLOSES

@@ -83,6 +83,8 @@ def _folds(grid: Grid) -> Iterator[_Fold]:
     for row in range(min(sample.head - 1, _HEADING_ROWS)):
         filled = {at: cell for at, cell in enumerate(sample.cells[row, :_MOST_COLUMNS]) if cell}
         for across, (fewest, completions) in _GRIDS.items():
+            if len(filled) < fewest:
+                continue
             numbers = {
                 at: number for at, cell in filled.items() if (number := date_part(cell, across)) is not None
             }

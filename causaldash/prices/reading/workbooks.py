@@ -13,7 +13,6 @@ import python_calamine as calamine
 from causaldash.core.errors import InputError
 from causaldash.prices.reading.archives import ZIP, reporting_damage
 from causaldash.prices.reading.grid import Grid, Positions
-from causaldash.prices.reading.sheet_xml import repacked
 
 WORKBOOK = (*ZIP, b"\xd0\xcf\x11\xe0")
 
@@ -22,6 +21,8 @@ class Workbook:
     def __init__(self, content: bytes) -> None:
         self._lines: Positions | None = None
         if content.startswith(ZIP):
+            from causaldash.prices.reading.sheet_xml import repacked  # It imports all of xlsxwriter.
+
             with reporting_damage():
                 content, self._lines = repacked(zipfile.ZipFile(io.BytesIO(content)))
         with _reporting_failure():

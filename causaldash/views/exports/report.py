@@ -4,12 +4,10 @@ import datetime
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
-from typing import Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
-from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
 from causaldash.core.phrases import listed
@@ -33,6 +31,10 @@ from causaldash.views.words.spells import SPELL_HEADINGS, SPELLS_GUIDE, spell_ro
 from causaldash.views.words.terms import link_name, spell_number, spell_p
 from causaldash.views.words.verdicts import BADGES, TONE_LABELS, whole_sample_words
 
+if TYPE_CHECKING:
+    from jinja2 import Environment
+    from jinja2.runtime import Context
+
 _MOST_ROWS = 12
 _COLOURING_GUIDES = {
     "cluster": "One colour is one family of patterns that differ by small steps.",
@@ -52,15 +54,20 @@ class _Table(NamedTuple):
 
 
 @cache
-def templates() -> Environment:
+def templates() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+
     loader = PackageLoader("causaldash.views.exports")
     return Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_for_people
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        finalize=pass_context(_for_people),
     )
 
 
-@pass_context
-def _for_people(context: Context, value: Any) -> Any:
+def _for_people(context: "Context", value: Any) -> Any:
     """Of all that a template prints. ``Markup``, such as code, stays as it is."""
     return context["labels"].text(value) if type(value) is str else value
 

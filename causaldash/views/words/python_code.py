@@ -2,7 +2,8 @@
 
 import causaldash
 from causaldash.core.options import Options
-from causaldash.pipeline.settings import Settings, Source
+from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.source_options import Source
 from causaldash.pipeline.study_file import is_study
 
 
