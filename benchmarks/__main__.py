@@ -13,6 +13,7 @@ SPEED = (
     "pair",
     "reading",
     "commands",
+    "first_run",
     "page",
     "size",
     "load",
