@@ -17,7 +17,6 @@ def test_coming_back_with_newer_prices_and_passing_the_study_on(app, new_visitor
     PRICES[495:].to_csv(tmp_path / "monday.csv")
     app.upload(tmp_path / "crude.csv")
     app.type("Window value", "45")
-    earlier = app.headline("edges")
     app.open().from_menu("Choose data", "crude")
     app.upload(tmp_path / "monday.csv")
     expect(app.page.locator("#what-changed")).to_contain_text("changed beyond flicker")
@@ -31,13 +30,15 @@ def test_coming_back_with_newer_prices_and_passing_the_study_on(app, new_visitor
     download.value.save_as(tmp_path / download.value.suggested_filename)
     colleague = new_visitor().open()
     colleague.upload(tmp_path / "study.causaldash")
-    assert colleague.headline("edges") == app.headline("edges") != earlier
+    assert colleague.headline("edges") == app.headline("edges")
+    assert "window=45" in colleague.page.url
+    colleague.view("Data")
+    assert "600 dates are used" in colleague.text("#view")
 
     app.view("Data")
     app.page.on("dialog", lambda question: question.accept())
     app.click("Undo the refresh")
-    app.view("Network")
-    assert app.headline("edges") == earlier
+    assert "500 dates are used" in app.text("#view")
 
 
 @pytest.fixture
