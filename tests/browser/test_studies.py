@@ -83,7 +83,7 @@ def test_fetching_can_be_cancelled_tried_again_and_updated(new_visitor, fred, tm
         fred.status = 503
         fred.answering.set()
         app.click(fetch)
-        expect(app.checked().page.get_by_role("dialog")).to_contain_text("status 503")
+        expect(dialog).to_contain_text("status 503")
         expect(page.get_by_label("Symbols")).to_have_value("S0 S1")
 
         fred.status = 200
@@ -92,3 +92,4 @@ def test_fetching_can_be_cancelled_tried_again_and_updated(new_visitor, fred, tm
         fred.days = 600
         app.click("Update")
         assert "added prices on 100 dates" in app.text("#what-changed")
+        page.close()  # Or it goes on asking the stopped server.
