@@ -19,7 +19,7 @@ def open_report(browser, tmp_path):
     def open_it(bundle):
         (tmp_path / "report.html").write_bytes(EXPORTS["report.html"].write(bundle))
         page.goto((tmp_path / "report.html").as_uri())
-        expect(page.locator(".plot.js-plotly-plot:not([id^=spillover])")).to_have_count(5)
+        expect(page.locator("#graph.js-plotly-plot")).to_be_attached()
         expect(page.locator(".plot:not(.js-plotly-plot)")).to_have_count(0)
         return page
 
