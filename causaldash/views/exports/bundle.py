@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -93,6 +93,11 @@ class Bundle:
     @cached_property
     def graph(self) -> Drawing:
         return self.drawing or draw(self.result, self.placement)
+
+    @cached_property
+    def pictures(self) -> dict[str, Any]:
+        """By name, those that have been laid out: their PNG and SVG share that work."""
+        return {}
 
     @cached_property
     def whole_sample(self) -> pd.DataFrame | str:

@@ -11,8 +11,10 @@ _LONGEST_HEADING = 70
 
 
 def picture(name: str, form: str, bundle: Bundle) -> bytes:
-    from causaldash.views.exports.renderer import render  # matplotlib is slow to import.
+    from causaldash.views.exports.renderer import Picture  # matplotlib is slow to import.
 
-    subtitle = f"{cut(bundle.labels.text(bundle.heading), _LONGEST_HEADING)} · {scope(bundle.result)}"
-    subtitle += " · the selection is marked" if bundle.lit else ""
-    return render(PLOTS[name](bundle).for_people(bundle.labels), subtitle, form)
+    if name not in bundle.pictures:
+        subtitle = f"{cut(bundle.labels.text(bundle.heading), _LONGEST_HEADING)} · {scope(bundle.result)}"
+        subtitle += " · the selection is marked" if bundle.lit else ""
+        bundle.pictures[name] = Picture(PLOTS[name](bundle).for_people(bundle.labels), subtitle)
+    return bundle.pictures[name].saved(form)

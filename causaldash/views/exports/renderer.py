@@ -9,7 +9,8 @@ import io
 import re
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -31,6 +32,7 @@ from causaldash.views.figures.style import INK, Trace
 
 _POINTS_PER_INCH = 72
 _PNG_SCALE = 2.5
+_MARGIN_INCHES = 0.3
 _GRID = "#e6e8ed"
 _LEGEND_LETTERS = 150
 _LEGEND_COLUMNS = 7
@@ -45,15 +47,27 @@ _FONTS = (
 _drawing = threading.Lock()
 
 
-def render(plot: Plot, subtitle: str, form: str) -> bytes:
-    """``form`` is "png" or "svg"."""
-    file = io.BytesIO()
+class Picture:
+    """Laid out once, for any number of forms."""
+
+    def __init__(self, plot: Plot, subtitle: str) -> None:
+        with _our_style():
+            self._canvas = _draw(plot, subtitle)
+            self._box = self._canvas.get_tightbbox().padded(_MARGIN_INCHES)
+
+    def saved(self, form: str) -> bytes:
+        """``form`` is "png" or "svg"."""
+        file = io.BytesIO()
+        with _our_style():
+            self._canvas.savefig(file, format=form, dpi="figure", bbox_inches=self._box)
+        return file.getvalue()
+
+
+@contextmanager
+def _our_style() -> Iterator[None]:
     with _drawing, matplotlib.rc_context(_settings()), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # No font has it; an SVG's viewer may.
-        canvas = _draw(plot, subtitle)
-        dpi = _POINTS_PER_INCH * _PNG_SCALE
-        canvas.savefig(file, format=form, dpi=dpi, bbox_inches="tight", pad_inches=0.3)
-    return file.getvalue()
+        yield
 
 
 @cache
@@ -73,7 +87,8 @@ def _settings() -> Any:
 
 def _draw(plot: Plot, subtitle: str) -> Canvas:
     traces, layout = plot.figure["data"], plot.figure["layout"]
-    canvas = Canvas(figsize=(WIDTH / _POINTS_PER_INCH, (plot.height - 40) / _POINTS_PER_INCH))
+    size = (WIDTH / _POINTS_PER_INCH, (plot.height - 40) / _POINTS_PER_INCH)
+    canvas = Canvas(size, dpi=_POINTS_PER_INCH * _PNG_SCALE)
     names = sorted({trace.get("yaxis", "y") for trace in traces} | {"y"})
     panels = {name: canvas.add_axes(_rectangle(layout[f"yaxis{name[1:]}"])) for name in names}
     panels["y"].set_zorder(1)  # It holds the selection's shading, which a heat map would hide.

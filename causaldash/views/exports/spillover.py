@@ -18,6 +18,8 @@ from causaldash.views.words.spillover import (
     spillover_scope,
 )
 
+_ROWS_PER_WINDOW = 10
+
 
 def spillover_plots(bundle: Bundle) -> dict[str, Plot]:
     if not isinstance(found := bundle.spillover, Spillover):
@@ -95,6 +97,8 @@ def spillover_sheets(
         sheets.append(("Spillover groups", figures.GROUP_TABLE_GUIDE, "Receives", found.group_table))
     for title, about, first, table in sheets:
         step = -(-table.size // most_cells) if first == "Window end" else 1
+        if step > 1:  # Windows this close still share nearly all of their values.
+            step = max(step, found.design.window // _ROWS_PER_WINDOW)
         thinned = f" Too large for a sheet: one window in {step} is shown." if step > 1 else ""
         rows = (
             table.iloc[(len(table) - 1) % step :: step].rename_axis(first).reset_index(allow_duplicates=True)
