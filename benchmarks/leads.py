@@ -12,6 +12,7 @@ import pandas as pd
 import causaldash as cd
 from benchmarks.timing import print_table
 from causaldash.models.leads import Leads, find_leads
+from causaldash.models.leads.residuals import volatility
 from causaldash.models.leads.search import LeadOptions
 from causaldash.prices.preparation import Preparation, prepare
 from tests.support import worlds
@@ -81,18 +82,20 @@ def power(seeds: range) -> Iterator[list[str]]:
 
 
 def rival(seeds: range) -> Iterator[list[str]]:
-    """The recursive Wald test at lag 1, given the exact 5% value of its largest statistic over all pairs."""
+    """The recursive Wald test at lag 1, given the exact 5% value of its largest statistic over all pairs.
+
+    Returns are divided by the target's local volatility first, in place of robust errors.
+    """
 
     def largest(panel: pd.DataFrame, pair: tuple[str, str], window: int) -> float:
         test = cd.recursive_granger(
-            panel[list(pair)],
+            panel[list(pair)].div(volatility(np.array(panel[pair[1]])), axis=0),
             *pair,
             lag=1,
             extra_lags=0,
             trend=False,
             window=window,
             transform="none",
-            robust=True,
         )
         return float(test.statistics["recursive"].max())
 
