@@ -29,6 +29,14 @@ _TRUTHS = ir.VectorType(ir.IntType(1), WIDTH)
 _DECAY_TERMS = Chebyshev.interpolate(lambda u: np.exp(-u), 10, [0, 1]).convert(kind=Polynomial).coef
 
 
+def aligned(shape: tuple[int, ...], fill: Any = 0.0) -> Any:
+    """Floats that start on a cache line, so that no load of a row of lanes straddles two."""
+    room = np.empty(np.prod(shape) + 8)
+    array = room[-room.ctypes.data % 64 // 8 :][: np.prod(shape)].reshape(shape)
+    array[...] = fill
+    return array
+
+
 class _Vector(types.Type):
     pass
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from causaldash.core.arrays import Floats, Ints
-from causaldash.methods.lanes import WIDTH, Lanes, load, spread, store, where
+from causaldash.methods.lanes import WIDTH, Lanes, aligned, load, spread, store, where
 from causaldash.methods.predictability.weights import Batch, measure_gaps, new_batch, weigh_neighbours
-from causaldash.runtime.compiled import inlined, kernel
+from causaldash.runtime.compiled import inlined, kernel, leaf_kernel
 
 ERROR, NULL_VARIANCE, WEIGHT_GAP = range(3)
 
@@ -56,13 +56,13 @@ def forecast_sums(
     rows = len(batch.usable)
     padded = np.zeros((series_count, length + rows))
     padded[:, :length] = values
-    errors, weights = np.zeros((2, series_count, rows, WIDTH))
+    errors, weights = aligned((2, series_count, rows, WIDTH))
     own = _Own(errors, weights, np.zeros((series_count, rows), np.int64), np.zeros(series_count, np.int64))
     batches = -(-windows // lanes)
-    variance = np.empty((batches, series_count, WIDTH))
-    own_sums = np.zeros((batches, series_count, 3, WIDTH))
+    variance = aligned((batches, series_count, WIDTH))
+    own_sums = aligned((batches, series_count, 3, WIDTH))
     targets = (0, series_count) if into is None else (into, into + 1)
-    mixed_sums = np.zeros((batches, series_count, targets[1] - targets[0], 3, WIDTH))
+    mixed_sums = aligned((batches, series_count, targets[1] - targets[0], 3, WIDTH))
     for number in range(batches):
         first = number * lanes * step
         part = np.array(padded[:, first : first + rows], order="C")
@@ -85,7 +85,7 @@ def _variances(values: Floats, starts: Ints, window: int, variances: Floats) -> 
             variances[series, lane] = squares / window if squares > 0 else 1.0
 
 
-@kernel
+@leaf_kernel
 def _sum_batch(
     values: Floats,
     first: int,

@@ -11,6 +11,7 @@ from causaldash.core.arrays import Floats, Ints
 from causaldash.methods.lanes import (
     WIDTH,
     Lanes,
+    aligned,
     bits,
     count_bits,
     decay,
@@ -23,7 +24,7 @@ from causaldash.methods.lanes import (
     store,
     where,
 )
-from causaldash.runtime.compiled import inlined, kernel
+from causaldash.runtime.compiled import inlined, leaf_kernel
 
 _SPARE_CANDIDATES = 3
 _MOST_GUESSES = 12
@@ -63,22 +64,22 @@ _LEAST, _GREATEST = range(2)
 
 def new_batch(series_count: int, window: int, starts: Ints, reach: int, delay: int, neighbours: int) -> Batch:
     stop = int(starts[-1] + window - 1)
-    rows = np.arange(stop + WIDTH)[:, None]
+    rows = np.arange(-(-stop // WIDTH) * WIDTH + WIDTH)[:, None]
     usable = np.where((rows >= starts + reach) & (rows < starts + window - 1), 0, np.nan)
     return Batch(
         reach,
         stop,
         delay,
         neighbours,
-        usable,
-        always_usable=usable.sum(axis=1),
-        gaps=np.empty((series_count, len(rows))),
+        aligned(usable.shape, usable),
+        always_usable=aligned((len(rows),), usable.sum(axis=1)),
+        gaps=aligned((series_count, len(rows))),
         hints=np.full((series_count, series_count, len(rows)), neighbours / window),
-        bounds=np.empty((2, len(rows))),
+        bounds=aligned((2, len(rows))),
         doubtful=np.empty(len(rows), np.int64),
-        ranked=np.empty((neighbours, WIDTH)),
+        ranked=aligned((neighbours, WIDTH)),
         times=np.empty(len(rows), np.int64),
-        weights=np.empty((len(rows), WIDTH)),
+        weights=aligned((len(rows), WIDTH)),
     )
 
 
@@ -97,7 +98,7 @@ def measure_gaps(values: Floats, day: int, batch: Batch) -> None:
             batch.gaps[series, time] = np.nan
 
 
-@kernel
+@leaf_kernel
 def weigh_neighbours(left: int, right: int, date: int, variance: Floats, batch: Batch) -> int:
     """Fill ``batch.times`` and ``batch.weights`` and return how many there are.
 
@@ -210,12 +211,14 @@ def _weigh(weights: Floats, found: int, neighbours: int, farthest: Lanes, ties: 
         crowd = crowd + where(load(weights, slot) == farthest, 1.0, 0.0)
     shared = spread(float(neighbours)) < crowd
     portion, ties = where(shared, ties / crowd, 1.0), where(shared, crowd, ties)
+    plain = not bits(ties < crowd) and not bits(shared)
     for slot in range(found):
         distance = load(weights, slot)
-        tied = distance == farthest
-        taken = (distance < farthest) | (tied & (spread(0.0) < ties))
-        ties = where(tied, ties - 1.0, ties)
-        weight = where(taken, decay(root(distance * scale)), 0.0) * where(tied, portion, 1.0)
+        weight = where(distance <= farthest, decay(root(distance * scale)), 0.0)
+        if not plain:
+            tied = distance == farthest
+            weight = weight * where(tied, where(spread(0.0) < ties, portion, 0.0), 1.0)
+            ties = where(tied, ties - 1.0, ties)
         store(weights, slot, weight)
         total = total + weight
     scale = 1.0 / total
