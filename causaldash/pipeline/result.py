@@ -10,6 +10,7 @@ import pandas as pd
 
 from causaldash.core.arrays import Floats, Ints
 from causaldash.core.ranking import largest
+from causaldash.core.short_names import short_names
 from causaldash.methods.as_of import whole_sample_as_seen
 from causaldash.methods.base import Symbol
 from causaldash.methods.measurement import Measurement
@@ -84,6 +85,11 @@ class Result:
     def pairs(self) -> list[tuple[str, str]]:
         """The (source, target) of each place in a pattern."""
         return self.measurement.pairs[self.focus].tolist()
+
+    @cached_property
+    def short_names(self) -> dict[str, str]:
+        """The short form of each series whose name is long."""
+        return short_names(tuple(self.returns.columns))
 
     def pattern(self, node: int) -> dict[tuple[str, str], Symbol]:
         alphabet = self.settings.method.alphabet

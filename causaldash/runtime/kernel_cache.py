@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.extending import _Intrinsic
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 
@@ -23,8 +24,10 @@ class KernelCache(FunctionCache):
         # In the files' names, since numba writes its index first and would point it at the old code.
         name = f"{self._impl.filename_base}.{self._digest}"
         self._cache_file = IndexDataCacheFile(self.cache_path, name, self._digest)
+        # numba's own method first imports all of its compiler. Compiled code needs only the allocator.
+        rtsys.initialize(target_context)
         try:
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # A damaged pickle can raise anything.
             with suppress(OSError):
                 self.flush()

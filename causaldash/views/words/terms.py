@@ -3,7 +3,8 @@
 import math
 from typing import Any, NamedTuple
 
-from causaldash.core.short_names import short_names
+import numpy as np
+
 from causaldash.pipeline.result import Result
 
 Pair = tuple[str, str]
@@ -57,7 +58,7 @@ def link_name(pair: Pair) -> str:
 
 def short_pair(result: Result, pair: Pair) -> Pair:
     """For wording that must know its length. Elsewhere ``Labels`` shortens names."""
-    short = short_names(tuple(result.returns.columns))
+    short = result.short_names
     return short.get(pair[0], pair[0]), short.get(pair[1], pair[1])
 
 
@@ -82,14 +83,16 @@ def pattern_sentences(result: Result, node: int, most: int = MOST_SENTENCES) -> 
 
 def pattern_label(result: Result, node: int, most: int = 2, between: str = "; ") -> str:
     """The links that are on, in a few words."""
+    count = np.count_nonzero(result.network.links_of(np.array([node])))
+    if count > most + 2:  # Counted without listing them, since a wide panel has hundreds.
+        return f"{count:,} links"
     targets: dict[str, list[str]] = {}
     for (source, target), symbol in result.stated(node):
         if symbol.level:
             targets.setdefault(source, []).append(target)
-    count = sum(map(len, targets.values()))
     if not count:
         return "untestable" if result.stated(node) else "no links"
-    if len(targets) > most or count > most + 2:
+    if len(targets) > most:
         return f"{count:,} links"
     return between.join(link_name((source, ", ".join(names))) for source, names in targets.items())
 
