@@ -53,6 +53,16 @@ def test_how_much_how_soon_and_since_when(returns, sentence):
     assert re.match(sentence, said(returns)[0])
 
 
+def test_a_reversal_on_the_way_is_told():
+    returns = with_lead(led(1.2, slice(0, 300)), "S0", "S1", -0.6, slice(300, 600))
+    assert re.search(r"Then it reversed, to 0\.[56]\d% \(.*\)\. Since about", said(returns)[0])
+
+
+def test_a_lead_that_may_be_the_clock_is_not_said_to_end_when_it_only_shrank():
+    returns = with_lead(led(0.6, slice(0, 450)), "S0", "S1", 0.3)
+    assert re.search(r"Since then it has been .*\. Is S0 priced later", said(returns, closes=None)[0])
+
+
 def test_sizes_are_in_each_series_own_units():
     assert re.match(
         r"A 1-point move in S0 .* by \d\.\d+ points in S1", said(led(), transform="difference")[0]

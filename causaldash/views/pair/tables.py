@@ -81,7 +81,9 @@ def size_tables(study: PairStudy) -> list[Table]:
     event = {"event": Heading("Event"), "date": Heading("Date")}
     exploring = "For exploring: a date chosen by eye makes p too small."
     return [
-        _table("Sizes", _PARTS, study.sizes, **_PART, **size, steady_p=Heading("p of no change", _P)),
+        _table(
+            "Sizes", _PARTS, study.sizes, **_PART, **size, steady_p=Heading("p of one size over time", _P)
+        ),
         _table("Rises and falls", "", study.asymmetry, **_PART, **sides, **_DIFFERENCE),
         _table("Before and after", exploring, study.splits(), **event, **_PART, **split, **_DIFFERENCE),
     ]

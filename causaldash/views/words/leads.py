@@ -77,11 +77,14 @@ class LeadWords:
                 "beats-chance",
             )
 
-    def _history(self, pair: Pair) -> list[str]:
-        """The link's clearest spell, what has become of it, and any further delay."""
+    def _pieces_by_delay(self, pair: Pair) -> dict[Any, list[Any]]:
         pieces = self.found.pieces
         pieces = pieces[(pieces["source"] == pair[0]) & (pieces["target"] == pair[1])]
-        by_delay = [list(rows.itertuples()) for _, rows in pieces.groupby("delay", sort=False)]
+        return {delay: list(rows.itertuples()) for delay, rows in pieces.groupby("delay", sort=False)}
+
+    def _history(self, pair: Pair) -> list[str]:
+        """The link's clearest spell, what has become of it, and any further delay."""
+        by_delay = list(self._pieces_by_delay(pair).values())
         units, main, latest = SizeUnits.of(self.prepared, *pair), _clearest(by_delay[0]), by_delay[0][-1]
         move = (
             units.move.replace("a ", "an unforeseen ", 1) if pair[0] in self.found.surprises else units.move
@@ -99,17 +102,29 @@ class LeadWords:
                 f"{opening} {_beside(units, by_delay[0][-2], main, 'was')}.",
             ]
         else:
-            since = "then" if by_delay[0][-2] is main else f"about {self._end(latest, 'from')}"
-            sentences = [
-                f"{self.when(main)}, {claim}.",
-                f"Since {since} {_beside(units, latest, main, 'has been')}.",
-            ]
+            sentences = [f"{self.when(main)}, {claim}.", *self._afterwards(units, by_delay[0], main)]
         for further in map(_clearest, by_delay[1:2]):
             when = f"{self.when(further)}, another" if further.began or further.ended else "Another"
             sentences.append(
                 f"{when} {_amount(units, further)} followed {how_soon(further.delay, self.step)}."
             )
         return sentences
+
+    def _afterwards(self, units: SizeUnits, pieces: list[Any], main: Any) -> list[str]:
+        """What has become of the ``main`` piece: a reversal on the way, if any, and the latest piece."""
+        later = [piece for piece in pieces if piece.from_date > main.from_date]
+        if not later:
+            return []
+        *between, latest = later
+        sentences = []
+        if reversals := [piece for piece in between if piece.active and piece.size * main.size < 0]:
+            turn = _clearest(reversals)
+            when = "Then" if turn is later[0] else f"{self.when(turn)},"
+            sentences.append(
+                f"{when} it reversed, to {units.amount(abs(turn.size))} ({_range(units, turn)})."
+            )
+        since = f"about {self._end(latest, 'from')}" if between else "then"
+        return [*sentences, f"Since {since} {_beside(units, latest, main, 'has been')}."]
 
     def when(self, piece: Any) -> str:
         if not piece.ended:
@@ -150,7 +165,8 @@ class LeadWords:
         when = f"{self.when(spell)}, {units.move}" if spell.began or spell.ended else units.move.capitalize()
         soon = how_soon(spell.delay, self.step)
         claim = f"{when} in {source} was followed {soon} by {_amount(units, spell)} in {target}."
-        return closing_time_question(claim, links)
+        afterwards = self._afterwards(units, self._pieces_by_delay(links[0])[spell.delay], spell)
+        return closing_time_question(" ".join([claim, *afterwards]), links)
 
     def _clock(self) -> Iterator[Finding]:
         doubts = self.found.links["doubt"]

@@ -10,6 +10,7 @@ from causaldash.core.arrays import Ints
 from causaldash.core.phrases import counted
 from causaldash.core.ranking import largest
 from causaldash.evidence.backing import Backing
+from causaldash.evidence.firmness import Firmness
 from causaldash.evidence.forecast import forecast_skill, now_and_next, successors
 from causaldash.models.verdict import Verdict
 from causaldash.network.profiles import longest_first
@@ -42,6 +43,8 @@ from causaldash.views.words.verdicts import Badge
 _LISTED, _LISTED_STAYS = 5, 3
 _PLURALS = {"cluster": "clusters", "regime": "regimes", "community": "communities"}
 _LISTED_PATHWAYS = 20
+# Beside "Could be chance", a bare "firm" would read as a second verdict.
+_DATES_AT_OTHER_WINDOWS = {None: "", **{firmness: f" ({firmness} dates)" for firmness in Firmness}}
 
 
 class Choice(NamedTuple):
@@ -195,7 +198,7 @@ def _group_choices(backing: Backing, kind: str, numbers: list[int]) -> list[Choi
             Selection(kind=kind, ids=(number,)),
             colours[number],
             account.trust,
-            " · ".join(filter(None, [account.firmness, main_dates(backing.result, account.profile)])),
+            f"{main_dates(backing.result, account.profile)}{_DATES_AT_OTHER_WINDOWS[account.firmness]}",
         )
         for number, account in ((number, accounts[number]) for number in numbers)
     ]
