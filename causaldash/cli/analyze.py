@@ -66,6 +66,9 @@ def analyze(
         tuple[str, str] | None,
         typer.Option(metavar="SOURCE TARGET", help="Study this pair in depth, with its recursive tests."),
     ] = None,
+    with_recursive: Annotated[
+        bool, typer.Option("--with-recursive", help="Run the pair's recursive tests, however long they take.")
+    ] = False,
     spillover: Annotated[
         bool | None,
         typer.Option(
@@ -109,7 +112,7 @@ def analyze(
         chosen = settings.preparation.series
         title = listed(chosen, 8) if chosen and not loaded.study else loaded.title
         wanted = True if spillover is None and given["spillover"] else spillover
-        tests = recursive_tests(result, pair)
+        tests = recursive_tests(result, pair, with_recursive)
         bundle = Bundle(
             result, check, title, loaded.origin, pair=pair, with_spillover=wanted, recursive=tests
         )

@@ -2,17 +2,27 @@
 
 import textwrap
 
+from causaldash.cli.terminal import tell
+from causaldash.core.phrases import spell_duration
 from causaldash.evidence.pair import pair
 from causaldash.models.recursive import RecursiveTest
 from causaldash.pipeline.result import Result
+from causaldash.runtime.limits import UNASKED_SECONDS
 from causaldash.views.exports import Bundle
 from causaldash.views.words.terms import link_name
 
 _WIDTH = 100
 
 
-def recursive_tests(result: Result, names: tuple[str, str] | None) -> RecursiveTest | None:
-    return pair(result, *names).recursive.completed() if names else None
+def recursive_tests(result: Result, names: tuple[str, str] | None, wanted: bool) -> RecursiveTest | None:
+    """Their time grows as the square of the dates, so long ones wait to be asked for."""
+    if not names:
+        return None
+    tests = pair(result, *names).recursive
+    if wanted or tests.seconds() <= UNASKED_SECONDS:
+        return tests.completed()
+    tell(f"The recursive tests would take about {spell_duration(tests.seconds())}. Add --with-recursive.")
+    return None
 
 
 def pair_overview(bundle: Bundle) -> list[str]:
