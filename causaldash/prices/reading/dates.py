@@ -108,6 +108,8 @@ def _with_words(text: str) -> Readings:
     names = [word for word in re.findall(r"[^\W\d_]+", text) if word not in _FILLERS]
     if not 1 <= len(numbers) <= 3 or len(names) > 2 or not re.search(r"[^\W\d_]", text):
         return {}
+    if len(numbers) < 3 and names and len(names[-1]) < 3:
+        return {}  # Too short for a month, as in "S&P 500": the languages are slow to load.
     months, weekdays = _calendar_words("en")
     if not all(name in months or name in weekdays for name in names):
         months, weekdays = _calendar_words(_LANGUAGES)

@@ -80,9 +80,10 @@ def place_nodes(network: Network) -> Placement:
 
 def _bearings(network: Network, nodes: Ints) -> NDArray[np.complex128]:
     """Each link pulls in a direction of its own; a pattern's bearing is the sum. No links is the middle."""
-    symbols = network.patterns[nodes].astype(np.float32)
-    turns = _GOLDEN_ANGLE * network.pair_numbers + (symbols - 1)
-    return np.sum(np.exp(1j * turns), axis=1, where=network.links_of(nodes))
+    symbols = np.arange(len(network.levels), dtype=np.float32)[:, None]
+    pulls = np.exp(1j * (_GOLDEN_ANGLE * network.pair_numbers + (symbols - 1)))
+    own_pulls = np.take_along_axis(pulls, network.patterns[nodes], axis=0)
+    return np.sum(own_pulls, axis=1, where=network.links_of(nodes))
 
 
 def node_radii(visits: Ints, network: Network) -> Floats:
