@@ -15,7 +15,8 @@ from causaldash.dashboard.series_settings import chosen_series, with_current_nam
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
 from causaldash.dashboard.study_changes import refreshed, study_command, updated
 from causaldash.pipeline.refresh import NothingNewError
-from causaldash.pipeline.settings import Settings, Source
+from causaldash.pipeline.settings import Settings
+from causaldash.pipeline.source_options import Source
 from causaldash.pipeline.starting import MOST_SERIES_UNFOCUSED, with_steady_links
 from causaldash.pipeline.study_file import is_study
 from causaldash.presets import has_a_papers_method
