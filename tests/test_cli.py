@@ -52,7 +52,7 @@ def summary(run):
         return {
             name: value
             for name, value in json.loads(outcome.out).items()
-            if name not in ("findings", "whole_sample")
+            if name not in ("findings", "leads", "whole_sample")
         }
 
     return summary_of

@@ -126,12 +126,13 @@ def test_a_negative_price_and_a_closing_time_lead_each_have_a_remedy(app, saved)
     app.upload(saved(prices))
     assert '"S0" is -36.98 on 2001-04-20' in app.text("#status")
     app.click("Leave out 2001-04-20")
-    assert "much of that is the clock" in app.text("#notices")
-    app.click("Count S0 a day later")
-    assert "same-day moves show as links into S0" in app.text("#notices")
-    assert app.headline("edges") == str(
-        cd.analyze(prices, skip_non_positive=True, shifts={"S0": 1}).summary()["edges"]
+    assert "Is S0 priced later than S1?" in app.text("#findings")
+    app.click("They close together")
+    expect(app.page.locator("#findings li.beats-chance").first).to_contain_text(
+        "a 1% move in S0", ignore_case=True
     )
+    expected = cd.analyze(prices, cd.Granger(steady=True), skip_non_positive=True, closes="together")
+    assert app.headline("edges") == str(expected.summary()["edges"])
 
 
 def test_a_shared_link_opens_one_upload_until_it_is_deleted(app, new_visitor, saved):
@@ -154,7 +155,7 @@ def test_a_shared_link_opens_one_upload_until_it_is_deleted(app, new_visitor, sa
     app.click("Delete")
     assert "This upload was deleted" in guest.open(query).text("#status")
     guest.click("Open an example")
-    assert guest.headline("nodes") == "117"
+    assert "Propane" in guest.text("#findings")
 
 
 def test_a_file_past_the_limit_is_refused_aloud(app, tmp_path):

@@ -37,6 +37,7 @@ OPENERS = {
     "svg": lambda file: len(ElementTree.parse(file).getroot()),
     "graphml": nx.read_graphml,
     "gexf": nx.read_gexf,
+    "tex": lambda file: (text := file.read().decode()) and text.count(r"\begin{") == text.count(r"\end{"),
     "html": lambda file: file.read().decode().rstrip().endswith("</html>"),
 }
 

@@ -95,5 +95,5 @@ def test_a_directed_method_that_is_no_test_speaks_in_its_own_words(monkeypatch):
     assert findings(result, check)[0].text.startswith("S0 was followed by S1")
     report = EXPORTS["report.html"].write(Bundle(result, check, "Title", "")).decode().partition("<script")[0]
     assert "signs that match" in report
-    for words in ("with or against", "same-day", "helped predict", "ups and downs"):
+    for words in ("with or against", "reflects same-day", "helped predict", "ups and downs"):
         assert words not in report

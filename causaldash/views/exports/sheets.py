@@ -14,7 +14,7 @@ from causaldash.views.tables import GROUP_TABLES, HEADINGS, TABLES, Heading, bac
 from causaldash.views.words.terms import link_name
 from causaldash.views.words.verdicts import BEYOND_CHANCE
 
-# About 80 MB of text. All pairs of 100 series over 5,000 days would be a gigabyte.
+# Up to 200 MB of text. All pairs of 100 series over 5,000 days would be a gigabyte.
 MOST_LINK_CELLS = 10_000_000
 _FEWEST_LINKS = 12
 _VERDICTS = ["p", "significant", "changed", "verdict"]

@@ -44,7 +44,10 @@ _LISTED, _LISTED_STAYS = 5, 3
 _PLURALS = {"cluster": "clusters", "regime": "regimes", "community": "communities"}
 _LISTED_PATHWAYS = 20
 # Beside "Could be chance", a bare "firm" would read as a second verdict.
-_DATES_AT_OTHER_WINDOWS = {None: "", **{firmness: f" ({firmness} dates)" for firmness in Firmness}}
+_DATES_AT_OTHER_WINDOWS: dict[Firmness | None, str] = {
+    firmness: f" ({firmness} dates)" for firmness in Firmness
+}
+_DATES_AT_OTHER_WINDOWS[None] = ""
 
 
 class Choice(NamedTuple):
