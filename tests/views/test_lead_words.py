@@ -55,7 +55,7 @@ def test_how_much_how_soon_and_since_when(returns, sentence):
 
 def test_a_reversal_on_the_way_is_told():
     returns = with_lead(led(1.2, slice(0, 300)), "S0", "S1", -0.6, slice(300, 600))
-    assert re.search(r"Then it reversed, to 0\.[56]\d% \(.*\)\. Since about", said(returns)[0])
+    assert re.search(r"Then it reversed, to 0\.[56]\d% the other way \(.*\)\. Since about", said(returns)[0])
 
 
 def test_a_lead_that_may_be_the_clock_is_not_said_to_end_when_it_only_shrank():

@@ -15,6 +15,7 @@ from causaldash.prices.closes import AVERAGE, MARKETS, TOGETHER, is_hour
 from causaldash.views.words.closes import CLOSE_TOGETHER, spell_close
 
 _MOST_ROWS = 60
+_MIXED = "mixed"
 _CHOICES: dict[str | None, str] = {
     None: "Unknown",
     TOGETHER: "Together with the others",
@@ -29,13 +30,24 @@ def _zones() -> list[str]:
     return ["UTC", *sorted(cities)]
 
 
+def _choices_with(close: str | None) -> dict[str | None, str]:
+    return _CHOICES if close in _CHOICES else {**_CHOICES, close: spell_close(close)}
+
+
+def _row_for_all(closes: set[str | None]) -> tuple[Component, Component]:
+    close = next(iter(closes)) if len(closes) == 1 else _MIXED
+    choices = _CHOICES if close == _MIXED else _choices_with(close)
+    label = {"aria-label": "Closing time of all series", "placeholder": "They differ"}
+    role = _MIXED if close == _MIXED else ""  # A new menu, or it would keep showing the last choice.
+    return html.B("All series"), menu(["preparation", "closes"], close, choices, role, w=340, **label)
+
+
 def render(page: Page) -> list[Component]:
     closes = page.asked.analysis.prepared.clock.closes
 
     def row(name: str, close: str | None) -> tuple[str, Component]:
-        choices = _CHOICES if close in _CHOICES else {**_CHOICES, close: spell_close(close)}
         label = {"aria-label": f"Closing time of {name}"}
-        return name, menu(["preparation", "closes", name], close, choices, w=340, **label)
+        return name, menu(["preparation", "closes", name], close, _choices_with(close), w=340, **label)
 
     mixed = TOGETHER in closes.values() and any(map(is_hour, closes.values()))
     picked: dict[str, Any] = {"searchable": True, "size": "xs", "w": 190}
@@ -52,8 +64,8 @@ def render(page: Page) -> list[Component]:
         ),
         table(
             ["Series", "Its price is struck"],
-            [row(*one) for one in list(closes.items())[:_MOST_ROWS]],
-            "words",
+            [_row_for_all(set(closes.values())), *(row(*one) for one in list(closes.items())[:_MOST_ROWS])],
+            "words closes",
         ),
         *([message('An hour cannot be set against "together". Give every series an hour.')] if mixed else []),
         html.H3("Another time"),

@@ -23,6 +23,7 @@ from causaldash.models.leads.search import (
     family_p,
     scan_pairs,
 )
+from causaldash.models.pair.regression import huber
 from causaldash.models.verdict import Verdict
 from causaldash.prices.preparation import Prepared
 from causaldash.prices.tables import spell_date
@@ -199,7 +200,8 @@ def _overlap_table(found: dict[tuple[int, int], Lead], moves: Floats, names: pd.
     rows = []
     for (source, target), lead in found.items():
         if delay := lead.overlap:
-            sizes = np.linalg.lstsq(lagged(moves[source], [0, delay]).T, moves[target])[0]
+            # The pair study's estimator, so that the two agree where a few extreme days would part them.
+            sizes = huber(moves[target], lagged(moves[source], [0, delay]).T).slopes
             rows.append(
                 (
                     names[source],

@@ -24,6 +24,8 @@ from causaldash.views.words.terms import Pair, link_name
 from causaldash.views.words.units import SizeUnits, how_soon, step_name
 
 _THINNEST, _THICKEST = 4, 11
+_HALF_WIDTH, _LETTER_WIDTH = 172, 6.6
+"""In pixels, of the ring of arrows on the page."""
 _MOST_ARROWS = 40
 
 
@@ -126,15 +128,12 @@ def arrow_figure(found: Leads, prepared: Prepared) -> Figure:
         )
     spots = np.array(list(at.values()))
     sides = [
-        "top center"
-        if spot.imag > 0.95
-        else "bottom center"
-        if spot.imag < -0.95
-        else "middle right"
-        if spot.real > 0
-        else "middle left"
+        ("top" if spot.imag > 0.95 else "bottom" if spot.imag < -0.95 else "middle")
+        + (" right" if spot.real > 0.1 else " left" if spot.real < -0.1 else " center")
         for spot in spots
     ]
+    # The ring shrinks to leave long names their room.
+    reach = float(np.clip(_HALF_WIDTH / max(_HALF_WIDTH - _LETTER_WIDTH * max(map(len, names)), 1), 1.9, 3.6))
     dots = {
         "type": "scatter", "mode": "markers+text", "x": spots.real, "y": spots.imag, "textposition": sides,
         "text": [plain(name) for name in names], "marker": {"size": 10, "color": INK},
@@ -143,7 +142,7 @@ def arrow_figure(found: Leads, prepared: Prepared) -> Figure:
     hidden = {"visible": False, "fixedrange": True}
     return figure(
         [*traces, dots],
-        xaxis={**hidden, "range": [-1.9, 1.9]},
+        xaxis={**hidden, "range": [-reach, reach]},
         yaxis={**hidden, "range": [-1.2, 1.2] if len(names) > 4 else [-1, 1]},
         showlegend=False,
         margin={"l": 8, "r": 8, "t": 8, "b": 8},

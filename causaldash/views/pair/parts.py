@@ -58,8 +58,8 @@ def desk_parts(study: PairStudy) -> dict[str, Part]:
 def response_part(study: PairStudy, dates: tuple[str, str] | None = None) -> Part:
     words, response = PairWords(study), study.response(*dates or ())
     guide = (
-        f"How far {study.target} had moved after {words.units.move} in {study.source}. The range is for this "
-        "pair alone; the verdict on a lead allows for all pairs."
+        f"How far {study.target} had moved after {words.units.move} in {study.source}. Extreme moves count "
+        "for less. The range is for this pair alone; the verdict on a lead allows for all pairs."
     )
     drawn = figures.response_figure(response, words.step, _tick_suffix(words.units.suffix))
     return Part(words.response(response), guide, drawn, 230, long_tables=[tables.response_table(response)])

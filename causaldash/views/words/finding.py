@@ -15,13 +15,12 @@ class Finding:
     tone: Tone
     remedies: tuple[Remedy, ...] = ()
     gist: str = ""
-    """The sentence that ``text`` opens with, if more follow."""
+    """What ``text`` opens with, if more follow."""
 
 
 def closing_time_question(claim: str, links: list[Pair]) -> Finding:
     """For links that are a lead or the clock. ``claim`` is a sentence on the first."""
     (source, target), others = links[0], [link_name(pair) for pair in links[1:]]
-    text = f"{claim} Is {source} priced later than {target}? If so, that may be only the clock."
-    if others:
-        text += f" The same goes for {listed(others, 2)}."
-    return Finding(text, "undecided", CLOSING_REMEDIES)
+    gist = f"{claim} Is {source} priced later than {target}? If so, that may be only the clock."
+    text = f"{gist} The same goes for {listed(others, 2)}." if others else gist
+    return Finding(text, "undecided", CLOSING_REMEDIES, gist)

@@ -119,10 +119,9 @@ class LeadWords:
         sentences = []
         if reversals := [piece for piece in between if piece.active and piece.size * main.size < 0]:
             turn = _clearest(reversals)
+            amount = _amount(units, turn) + (" the same way" if turn.size > 0 else "")
             when = "Then" if turn is later[0] else f"{self.when(turn)},"
-            sentences.append(
-                f"{when} it reversed, to {units.amount(abs(turn.size))} ({_range(units, turn)})."
-            )
+            sentences.append(f"{when} it reversed, to {amount} ({_range(units, turn)}).")
         since = f"about {self._end(latest, 'from')}" if between else "then"
         return [*sentences, f"Since {since} {_beside(units, latest, main, 'has been')}."]
 

@@ -70,7 +70,8 @@ def _history(found: Spillover) -> str:
     if len(found.dates) == 1:
         return ""
     peak = found.peak
-    return f"It peaked at {peak.total:.0f}% {_on(peak.date)}; its median is {found.total.median():.0f}%. "
+    when = f"in the window to {spell_date(peak.date)}"
+    return f"It peaked at {peak.total:.0f}% {when}; its median is {found.total.median():.0f}%. "
 
 
 def _senders(found: Spillover) -> str:
