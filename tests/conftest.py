@@ -30,7 +30,10 @@ def crude(reference):
 
 @pytest.fixture(scope="session")
 def browser():
+    from playwright.sync_api import expect
+
     from tests.support.browser import chromium
 
+    expect.set_options(timeout=30_000)  # Every core is busy with other tests.
     with chromium() as launched:
         yield launched

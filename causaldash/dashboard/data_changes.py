@@ -32,7 +32,7 @@ def _open(state: State, wanted: dict[str, Any]) -> State:
     if not source.upload:
         name = source.example or OPENING_EXAMPLE
         return replace(
-            State.of_example(name), view=View(tab=describe_example(name).opens_on or state.view.tab)
+            State.of_example(name), view=View(**{"tab": state.view.tab, **describe_example(name).opens_on})
         )
     upload, old = load_dataset(source).upload, state.settings
     if upload and upload.link:

@@ -16,7 +16,7 @@ class Example:
     description: str
     credit: str
     settings: dict[str, Any] = field(default_factory=dict)
-    opens_on: str | None = None
+    opens_on: dict[str, Any] = field(default_factory=dict)
     """The view to turn to, if the story is not in the network."""
     closes: Closes = TOGETHER
 
@@ -79,7 +79,7 @@ EXAMPLES = {
             "preparation": {"transform": "none"},
             "method": {"name": "predictability", "search": "smooth"},
         },
-        opens_on="links",
+        opens_on={"tab": "links", "one_pair": True, "pair_part": "windows"},
     ),
 }
 

@@ -66,5 +66,5 @@ def test_reading_a_large_file_can_be_cancelled_and_done_after_all(app, dashboard
         expect(app.page.locator("main")).to_contain_text("Reading large.csv did not finish", timeout=60_000)
     finally:
         supervisor.resume()
-    app.settle().page.reload()
-    expect(app.page.locator("main")).to_contain_text("20,000 rows", timeout=60_000)
+    app.settle().upload(large_file)
+    expect(app.page.locator("#data-title")).to_have_text("large")

@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -47,14 +48,14 @@ def test_every_layout_reads_through_the_upload_box(app, dashboard_server, monkey
     files = [path for path in files if path.suffix != ".zip"]
     app.upload(*files)
     app.view("Data")
-    summaries = app.text("#view")
+    summaries = iter(re.findall(r"[\d,]+ rows, [-\d: ]+ to [-\d: ]+\.", app.text("#view")))
     # What the page draws from, since it plots only the first few series.
     monkeypatch.setenv("CAUSALDASH_HOME", str(dashboard_server.home))
     dataset = load_dataset(State.from_link(urlsplit(app.page.url).query).settings.source)
     for file, reading in zip(files, dataset.readings, strict=True):
         table = pd.read_csv(file.with_suffix(".expected.csv"), index_col=0, parse_dates=True)
         span = f"{len(table)} rows, {spell_date(table.index[0])} to {spell_date(table.index[-1])}."
-        assert span in summaries.partition(f"{file.name}\n")[2][:200], file.name
+        assert span in summaries, file.name
         np.testing.assert_allclose(reading.prices, table, rtol=1e-13, err_msg=file.name)
 
 

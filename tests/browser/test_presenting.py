@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -105,7 +106,8 @@ def test_the_page_carries_on_after_a_restart_with_its_upload(new_visitor, tmp_pa
         expect(app.page.locator("#trouble")).to_contain_text("not answering", timeout=20_000)
         shutil.rmtree(tmp_path / "cache")
         server.start()
-        expect(app.page.locator("#findings")).to_contain_text("31-day", timeout=60_000)
+        expect(app.page).to_have_url(re.compile("window=31"), timeout=60_000)
+        expect(app.page.locator("#findings")).to_contain_text("a 1% move in Gamma")
         expect(app.page.locator("#trouble")).to_be_hidden()
         app.checked().page.close()
         app.errors.clear()  # The refused connections.
@@ -117,7 +119,7 @@ def test_a_team_server_under_gunicorn_behind_a_prefix(new_visitor, tmp_path):
         app = new_visitor(f"{server.url}tools/prices/").open("?token=sesame")
         app.upload(shipped("data") / "planted.csv")
         app.type("Window value", "60")
-        assert "a 1% move in Alpha was followed" in app.checked().findings()
+        assert "Is Gamma priced later than Delta?" in app.checked().findings()
         assert json.loads(app.export("Summary (JSON)").read_bytes())["window"] == 60
         assert "sesame" not in app.page.url
         app.page.close()

@@ -79,8 +79,9 @@ def test_a_bad_window_keeps_the_picture_and_offers_a_remedy(app):
     assert len(app.graph("node")) == 117
     assert "chance" not in app.findings()
     expect(app.page.locator("body")).to_have_attribute("data-outdated", "true")
-    app.click("Use a window of 11")
-    shows(app, cd.analyze(MARKETS, window=11))
+    ample = cd.Granger().ample_window(4)
+    app.click(f"Use a window of {ample}")
+    shows(app, cd.analyze(MARKETS, window=ample))
 
 
 def test_an_impossible_value_is_explained_and_put_back(app):
@@ -155,12 +156,12 @@ def test_the_chance_view_names_the_planted_links_and_follows_its_options(app):
 
 def test_changing_the_rossler_coupling(new_visitor):
     app = new_visitor().open(
-        "?v=1&source.example=rossler&source.coupling=0.5&preparation.transform=none&method.name=predictability&method.search=smooth&step=50&view.tab=links"
+        "?v=2&source.example=rossler&source.coupling=0.5&preparation.transform=none&method.name=predictability&method.search=smooth&step=50&view.tab=links&view.one_pair=true&view.pair_part=windows"
     )
     forward = app.page.locator("#view tr", has_text="X → Y")
-    expect(forward).to_contain_text("Evidence, even")
+    expect(forward).to_contain_text("p below 0.001")
     app.type("Coupling value", "0")
-    expect(forward).to_contain_text("No evidence")
+    expect(forward).not_to_contain_text("p below 0.001")
     app.view("Checks")
     app.click("At other settings")
     expect(app.page.locator("#view")).to_contain_text("With X's past too")

@@ -271,7 +271,7 @@ def test_the_check_of_a_wide_panel_is_small():
 
 @pytest.mark.parametrize("options", [{"draws": 5}, {"null": "bootstrap"}, {"seed": -1}, {"draws": 19.5}])
 def test_bad_options_are_named(planted, options):
-    with pytest.raises(cd.InputError, match=next(iter(options))):
+    with pytest.raises(cd.InputError, match=f"(?i){next(iter(options))}"):
         cd.chance(planted[0], **options)
 
 

@@ -112,12 +112,12 @@ def test_a_focus_narrows_the_pattern_and_not_the_tests():
         (lambda: cd.Settings.from_json("[1"), "not valid JSON"),
         (lambda: cd.analyze(PRICES, "granger"), "method"),
         (lambda: cd.analyze(PRICES, window=5000), "longer than the 699 values"),
-        (lambda: cd.analyze(PRICES, transform="log"), "transform"),
+        (lambda: cd.analyze(PRICES, transform="cube"), "transform"),
         (lambda: cd.analyze(PRICES, series=["S0", "oil"]), 'no series "oil"'),
         (lambda: cd.analyze(PRICES, start="2030-01-01"), "No prices lie in the chosen dates"),
         (lambda: cd.analyze(PRICES, focus=cd.Focus(on="into", series="oil")), '"oil"'),
         (lambda: cd.measure(PRICES.diff(), cd.Granger()), "no finite value"),
-        (lambda: cd.example("nothing"), "Choose from: markets"),
+        (lambda: cd.example("nothing"), "Choose from: energy, markets"),
     ],
 )
 def test_bad_input_names_its_cause(call, message):

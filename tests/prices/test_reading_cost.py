@@ -15,7 +15,7 @@ import pytest
 from causaldash import InputError
 from causaldash.prices.reading import unpack
 
-pytest.importorskip("resource")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 # The limit is on processor time, which a busy machine does not stretch.
 SCRIPT = """
@@ -29,7 +29,8 @@ for path in Path(sys.argv[1]).iterdir():
         answer = str(read_prices(path).shape)
     except InputError as error:
         answer = error.message
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    # getrusage would start from the peak of the process that began this one.
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 2**10
     print(json.dumps([path.name, answer, peak]))
 """
 PRICES = pd.DataFrame({"X": 1.5}, pd.date_range("2024", periods=100, name="Date"))

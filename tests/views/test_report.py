@@ -97,4 +97,5 @@ def test_the_handling_of_the_data_is_told():
         "The series were reduced to weekly values.",
         "A and B: tested on log returns.",
         "C: tested on differences.",
+        "Closing times were not given, so a lead of one step may be only the clock.",
     ]

@@ -49,17 +49,19 @@ def render(page: Page) -> list[Component]:
                 [*shown(name, part), events] if name == opened else None,
             )
         )
-    for name, (title, about, content) in _ON_REQUEST.items():
-        folds.append(
-            _fold(
-                page,
-                name,
-                title,
-                html.Span(about, className="aside"),
-                content(page, work) if name == opened else None,
-            )
+    asked = {
+        name: _fold(
+            page,
+            name,
+            title,
+            html.Span(about, className="aside"),
+            content(page, work) if name == opened else None,
         )
-    return [first, box("card wide folds", *folds)]
+        for name, (title, about, content) in _ON_REQUEST.items()
+    }
+    # The rest of the page is about straight lines, so another method's own answer comes first.
+    own = [] if page.result.settings.judged_by_leads else [box("card wide folds", asked.pop("windows"))]
+    return [*own, first, box("card wide folds", *folds, *asked.values())]
 
 
 def _fold(page: Page, name: str, title: str, answer: Any, content: list[Any] | None) -> Component:
