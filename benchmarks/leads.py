@@ -81,39 +81,31 @@ def power(seeds: range) -> Iterator[list[str]]:
         yield [name, _rate([_leads(panel).verdict(pair) == "lead" for panel in led])]
 
 
-def rival(seeds: range) -> Iterator[list[str]]:
-    """The recursive Wald test at lag 1, given the exact 5% value of its largest statistic over all pairs.
-
-    Returns are divided by the target's local volatility first, in place of robust errors.
-    """
+def rival(seeds: range, weighted: bool = False) -> Iterator[list[str]]:
+    """The recursive Wald test at lag 1, given the exact 5% value of its largest statistic over all pairs."""
 
     def largest(panel: pd.DataFrame, pair: tuple[str, str], window: int) -> float:
-        test = cd.recursive_granger(
-            panel[list(pair)].div(volatility(np.array(panel[pair[1]])), axis=0),
-            *pair,
-            lag=1,
-            extra_lags=0,
-            trend=False,
-            window=window,
-            transform="none",
-        )
+        returns = panel[list(pair)].div(volatility(np.array(panel[pair[1]])) if weighted else 1, axis=0)
+        test = cd.recursive_granger(returns, *pair, lag=1, window=window, transform="none")
         return float(test.statistics["recursive"].max())
 
     panels, windows = [_plain(seed) for seed in seeds], (300, 80)
     pairs = [(source, target) for source in panels[0] for target in panels[0] if source != target]
-    bars = [
-        np.quantile([max(largest(panel, pair, window) for pair in pairs) for panel in panels], 0.95)
+    bars = {
+        window: np.quantile([max(largest(panel, pair, window) for pair in pairs) for panel in panels], 0.95)
         for window in windows
-    ]
+    }
     for name, lead in PLANTED.items():
         led = [with_lead(panel, *PAIR, *lead) for panel in panels]
         yield [
             name,
-            *(
-                _rate([largest(panel, PAIR, window) > bar for panel in led])
-                for window, bar in zip(windows, bars, strict=True)
-            ),
+            *(_rate([largest(panel, PAIR, window) > bar for panel in led]) for window, bar in bars.items()),
         ]
+
+
+def weighted_rival(seeds: range) -> Iterator[list[str]]:
+    """The same, helped by the weights that the leads use."""
+    return rival(seeds, weighted=True)
 
 
 def constant(seeds: range) -> Iterator[list[str]]:
@@ -166,6 +158,7 @@ TABLES = {
     false_alarms: ["no lead, but", "panels with a lead"],
     power: ["planted lead", "found at its own delay"],
     rival: ["planted lead", "recursive Wald, shortest window 300", "80"],
+    weighted_rival: ["planted lead", "weighted recursive Wald, shortest window 300", "80"],
     constant: ["constant lead", "given dates", "given a second delay", "the reverse link passes"],
     dating: [
         "lead of 300 days",

@@ -163,7 +163,8 @@ def test_threads_change_nothing_and_the_seed_little():
 
 def test_oil_led_propane_until_the_2000s():
     found = cd.leads(cd.analyze(cd.example("energy"), step=50))
-    spell = found.spells.query("source == 'WTI oil' and target == 'Propane'").iloc[0]
+    # Propane's own drift makes oil seem to pull it back after 2003, but nothing followed oil's moves then.
+    ((_, spell),) = found.spells.query("source == 'WTI oil' and target == 'Propane'").iterrows()
     assert (spell["delay"], spell["from_date"].year, spell["verdict"]) == (1, 1992, "lead")
     assert 2002 <= spell["to_date"].year <= 2006
     assert 0.1 < spell["size"] < 0.2

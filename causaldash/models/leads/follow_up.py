@@ -6,7 +6,7 @@ import numpy as np
 
 from causaldash.core.arrays import Floats
 from causaldash.models.leads.pieces import Link, Piece, level_pieces
-from causaldash.models.leads.residuals import lagged, residuals
+from causaldash.models.leads.residuals import lagged, residuals, volatility
 from causaldash.models.leads.scan import random_signs
 from causaldash.models.leads.search import Search, View, autocorrelation, statistics
 from causaldash.models.verdict import Verdict
@@ -101,10 +101,12 @@ def _pieces_by_delay(candidate: Candidate, view: View, row: int, delay: int) -> 
     while True:
         place = search.delays.index(delay)
         link = Link(left.source[0, place], left.bounded_source[0, place], left.target[0, place])
-        pieces[delay] = level_pieces(link, search.signs)
+        pieces[delay], earlier = level_pieces(link, search.signs), lagged(view.others[row], [delay])[0]
+        if not search.conditional:
+            pieces[delay] = _only_plain_spells(pieces[delay], view.target, earlier)
         if len(pieces) == min(_MOST_DELAYS, len(search.delays)):
             return pieces
-        accepted.append(lagged(view.others[row], [delay])[0])
+        accepted.append(earlier)
         sizes = np.repeat(
             [piece.fit.size for piece in pieces[delay]], [piece.stop - piece.start for piece in pieces[delay]]
         )
@@ -115,6 +117,23 @@ def _pieces_by_delay(candidate: Candidate, view: View, row: int, delay: int) -> 
         if further.max() <= candidate.bar:
             return pieces
         delay = search.delays[further.argmax()]
+
+
+def _only_plain_spells(pieces: list[Piece], target: Floats, earlier: Floats) -> list[Piece]:
+    """Besides the clearest, a piece is a spell only if half its size shows without the target's own past.
+
+    Where a target drifts on after its own moves, a series that moves with it seems to pull it back, though
+    nothing follows that series' moves.
+    """
+    spread, clearest = volatility(target), max(pieces, key=lambda piece: piece.fit.z)
+    weighted = np.divide(earlier, spread**2, out=np.zeros_like(spread), where=spread > 0)
+
+    def shows(piece: Piece) -> bool:
+        days = slice(piece.start, piece.stop)
+        followed, expected = weighted[days] @ target[days], piece.fit.size * (weighted[days] @ earlier[days])
+        return bool(followed * np.sign(expected) >= abs(expected) / 2)
+
+    return [piece._replace(active=piece.active and (piece is clearest or shows(piece))) for piece in pieces]
 
 
 def _is_copy(source: Floats, target: Floats, delay: int) -> bool:

@@ -9,7 +9,7 @@ from causaldash.core.arrays import Floats, Ints
 from causaldash.models.leads.scan import Singles, p_value, scan, stretches
 
 _HUBER = 1.5
-_FIRST_CUT_LEVEL, _FURTHER_CUT_LEVEL = 0.03, 0.005
+_FIRST_CUT_LEVEL, _FURTHER_CUT_LEVEL = 0.015, 0.005
 _SHORTEST_PIECE, _MOST_CUTS = 20, 12
 # In standard errors: between the pieces on both sides of a cut, and from 0 for a piece to count as a lead.
 _DISTINCT, _ACTIVE = 2.6, 3.0

@@ -116,6 +116,8 @@ class LeadWords:
         if not later:
             return []
         *between, latest = later
+        if between and not any(piece.active for piece in later):
+            return ["Since then there has been no clear sign of it."]
         sentences = []
         if reversals := [piece for piece in between if piece.active and piece.size * main.size < 0]:
             turn = _clearest(reversals)
