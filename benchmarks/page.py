@@ -87,7 +87,23 @@ def _slider_rows(browser: Browser, app: Dashboard) -> list[list[str]]:
     )
     with _bare(browser, app, frames) as page:
         bare = _milliseconds(page, lambda _: page.get_by_role("slider").press("ArrowRight"))
-    return [_row("Move the window slider on `markets`, to a window not yet cached", ours, bare)]
+        paints = [_first_paint(browser, url) for url in (app.url, page.url)]
+    return [
+        _row("First paint, with the findings", *paints),
+        _row("Move the window slider, to a window not yet cached", ours, bare),
+    ]
+
+
+def _first_paint(browser: Browser, url: str) -> float:
+    """In ms, with an empty browser cache. The dashboard's findings come in the same reply as its plots."""
+    laps = []
+    for _ in range(3):
+        with browser.new_page(viewport=_SCREEN) as page:
+            started = time.perf_counter()
+            page.goto(url)
+            page.wait_for_selector("#timeline .scatterlayer .trace", state="attached")
+            laps.append(1000 * (time.perf_counter() - started))
+    return statistics.median(laps)
 
 
 def _restyle_rows(browser: Browser, app: Dashboard) -> list[list[str]]:
@@ -143,7 +159,7 @@ def main() -> None:
     with TemporaryDirectory() as home, serving(Path(home), DASHBOARD) as server, chromium() as browser:
         app = Dashboard(browser.new_page(viewport=_SCREEN), server.url)
         app.page.set_default_timeout(120_000)
-        print_table("Waiting in the page, on `markets`", ["action", "seconds"], _wait_rows(app))
+        print_table("Waiting in the page, on `energy`", ["action", "seconds"], _wait_rows(app))
         rows = [*_slider_rows(browser, app), *_restyle_rows(browser, app)]
         print_table("The page beside a bare Dash page", ["action", "ms", "bare page, ms", "ratio"], rows)
 
