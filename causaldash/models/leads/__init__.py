@@ -107,7 +107,7 @@ def find_leads(prepared: Prepared, options: LeadOptions) -> Leads:
     )
     search, names = Search.of(prepared, options), prepared.returns.columns
     sources, targets = pair_positions(len(names))
-    moves = np.array([search.moves(values, series) for series, values in enumerate(search.returns)])
+    moves = search.plain_moves
     tested, found = (
         _judge(search) if len(prepared.returns) >= FEWEST_VALUES else (np.full((3, len(sources)), np.nan), {})
     )

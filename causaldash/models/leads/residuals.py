@@ -88,8 +88,9 @@ def score_slope(residual: Floats) -> float:
 def lagged(values: Floats, delays: Sequence[int]) -> Floats:
     """(..., delays, time), with 0 where there is no earlier value."""
     length = values.shape[-1]
-    shifted = np.zeros((*values.shape[:-1], len(delays), length))
+    shifted = np.empty((*values.shape[:-1], len(delays), length))
     for place, delay in enumerate(delays):
+        shifted[..., place, :delay] = 0
         shifted[..., place, delay:] = values[..., : max(length - delay, 0)]
     return shifted
 
@@ -175,13 +176,14 @@ def _orthonormal(regressors: Floats) -> Floats:
 
 def _cleared(values: Floats, basis: Floats) -> Floats:
     rows = values.reshape(-1, values.shape[-1])
-    left = rows - (rows @ basis.T) @ basis
-    return _unless_explained(left, np.einsum("rt,rt->r", rows, rows)).reshape(values.shape)
+    left = (rows @ -basis.T) @ basis
+    left += rows
+    return _unless_explained(left, np.vecdot(rows, rows)).reshape(values.shape)
 
 
 def _unless_explained(left: Floats, squares_before: Floats) -> Floats:
     """What an exact fit leaves is rounding, which must not be tested."""
-    left[np.einsum("rt,rt->r", left, left) <= _COLLINEAR * squares_before] = 0
+    left[np.vecdot(left, left) <= _COLLINEAR * squares_before] = 0
     return left
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -91,6 +92,11 @@ class Search:
             values = values - seasons[self.months]
         return tamed(values)
 
+    @cached_property
+    def plain_moves(self) -> Floats:
+        """Of every series as it is dated."""
+        return np.array([self.moves(values, series) for series, values in enumerate(self.returns)])
+
     def rows(self, target: int, sources: Sequence[int]) -> Ints:
         """The rows that count. Where times are known, a repeated price is no move: the next one follows."""
         if (
@@ -102,12 +108,17 @@ class Search:
 
     def view(self, target: int, sources: Sequence[int], ruled: bool = True) -> View:
         """``sources`` are the series wanted in ``others``. Without the rule, closing times are ignored."""
-        seen = self.clock.seen_by(target) if ruled and self.clock.alters[:, target].any() else self.returns
+        altered = self.clock.alters[:, target] & ruled
+        seen = self.clock.seen_by(target) if altered[sources].any() else self.returns
         rows = self.rows(target, sources) if ruled else slice(None)
-        own = self.moves(self.returns[target], target)[rows]
+        own = self.plain_moves[target][rows]
         # An average's change overlaps the one before.
         past = lagged(own, [1])[0] if self.clock.averaged[target] else own
-        return View(own, past, np.array([self.moves(seen[source], source)[rows] for source in sources]))
+        others = [
+            self.moves(seen[source], source) if altered[source] else self.plain_moves[source]
+            for source in sources
+        ]
+        return View(own, past, np.array([moves[rows] for moves in others]))
 
     def residuals(self, target: int, sources: Sequence[int]) -> Residuals:
         everyone = self.others(target) if self.conditional else list(sources)
@@ -194,8 +205,8 @@ def _scan_target(job: tuple[Search, int, list[int]]) -> Scanned:
     left = search.residuals(target, sources)
     scans = np.array([statistics(left, row, search.delays, search.signs) for row in range(len(sources))])
     products = left.bounded_source * left.target_score
-    slopes = np.einsum("sdt,sdt->sd", left.bounded_source, left.source) * score_slope(left.target[0, 0])
-    reach = np.abs(products.sum(axis=2)) + 1.96 * np.sqrt(np.einsum("sdt,sdt->sd", products, products))
+    slopes = np.vecdot(left.bounded_source, left.source) * score_slope(left.target[0, 0])
+    reach = np.abs(products.sum(axis=2)) + 1.96 * np.sqrt(np.vecdot(products, products))
     limits = np.divide(reach, slopes, out=np.full_like(reach, np.nan), where=slopes > 0)
     return Scanned(scans[:, :, 0], scans[:, :, 1:].max(axis=1), limits.max(axis=1))
 
