@@ -113,7 +113,7 @@ def find_leads(prepared: Prepared, options: LeadOptions) -> Leads:
     )
     p, strength, ruled_out = tested
     with np.errstate(invalid="ignore", divide="ignore"):
-        correlations = np.corrcoef(moves)[sources, targets]
+        correlations = np.atleast_2d(np.corrcoef(moves))[sources, targets]
     leads = [found.get(pair, Lead(Verdict.NO_EVIDENCE, {})) for pair in zip(sources, targets, strict=True)]
     links = {
         "verdict": [lead.verdict.value for lead in leads],
