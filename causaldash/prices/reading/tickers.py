@@ -54,9 +54,8 @@ def _column_of_codes(outline: Outline, columns: list[Column], moments: Moments) 
         for column in columns
         if column.kind is Kind.NUMBER
         and column.role is None
-        and 2 * sum(map(_is_whole, cells := outline.sampled(column.position)))
-        > len(cells)
-        > 2 * len(set(cells))
+        and len(cells := outline.sampled(column.position)) > 2 * len(set(cells))
+        and 2 * sum(map(_is_whole, cells)) > len(cells)
     ]
     if not whole:
         return None

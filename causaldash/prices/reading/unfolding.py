@@ -125,6 +125,9 @@ def _columns_of(grid: Grid, row: int, values: list[int], units: tuple[str, ...])
 
 def _gives(unit: str, heading: str, cells: list[str]) -> bool:
     """Most cells name the unit, and the heading is no such cell. The rest are totals."""
+    # Most columns are prices, and a third of their cells is enough to show it.
+    if all(date_part(cell, unit) is None for cell in cells[: len(cells) // 3 + 1]):
+        return False
     numbers = [number for cell in cells if (number := date_part(cell, unit)) is not None]
     if len(numbers) <= 0.7 * len(cells) or date_part(heading, unit) is not None:
         return False
