@@ -30,8 +30,17 @@
     return changed;
   }
 
+  // No user's choice: a number box is being retyped, and only Mantine empties a menu, when it lacks the value.
+  const isEmptied = (id, value) => (id.kind === "number" ? value === "" : isCoded(id) && value === null);
+
+  function asOffered(id, value) {
+    const { type, props } = window.dash_component_api.getLayout(id);
+    const offered = (items) => items.map((item) => JSON.stringify(item)).filter((text) => props.data.some((choice) => choice.value === text));
+    return type === "MultiSelect" ? offered(value ?? []) : (offered([value])[0] ?? null);
+  }
+
   function show(id, value) {
-    const shown = !isCoded(id) ? value : Array.isArray(value) ? value.map((item) => JSON.stringify(item)) : JSON.stringify(value);
+    const shown = isCoded(id) ? asOffered(id, value) : value;
     if (note(id, shown)) app.setProps(id, { [id.switch ? "checked" : "value"]: shown });
   }
 
@@ -55,7 +64,7 @@
       for (const input of window.dash_clientside.callback_context.inputs_list.flat()) {
         const { id, value = null } = input;
         if (known.has(keyOf(id)) && !triggers().includes(nameOf(input))) continue;
-        if (!note(id, value) || (id.kind === "number" && value === "")) continue;
+        if (!note(id, value) || isEmptied(id, value)) continue;
         const plain = !isCoded(id) ? value : Array.isArray(value) ? value.map((item) => JSON.parse(item)) : JSON.parse(value);
         const sliding = id.kind === "number" || typeof value === "number";
         app.send(app.nest(JSON.parse(pathOf(id)), plain), sliding ? pathOf(id) : null);

@@ -60,11 +60,11 @@ def control(options: type[Options], path: Path, value: Any, **more: Any) -> Comp
 
 
 def menu(path: Path, value: Any, choices: Mapping[Any, str], role: str = "", **more: Any) -> Component:
-    """``role`` tells apart two menus of one path."""
+    """``role`` tells apart two menus of one path. A value that is not among the choices leaves it empty."""
     data = [{"value": coded(choice), "label": label} for choice, label in choices.items()]
     return dmc.Select(
         id=binding(path, f"coded{role}"),
-        value=coded(value),
+        value=coded(value) if any(choice["value"] == coded(value) for choice in data) else None,
         data=data,
         allowDeselect=False,
         size="xs",

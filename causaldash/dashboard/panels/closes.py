@@ -38,8 +38,7 @@ def _row_for_all(closes: set[str | None]) -> tuple[Component, Component]:
     close = next(iter(closes)) if len(closes) == 1 else _MIXED
     choices = _CHOICES if close == _MIXED else _choices_with(close)
     label = {"aria-label": "Closing time of all series", "placeholder": "They differ"}
-    role = _MIXED if close == _MIXED else ""  # A new menu, or it would keep showing the last choice.
-    return html.B("All series"), menu(["preparation", "closes"], close, choices, role, w=340, **label)
+    return html.B("All series"), menu(["preparation", "closes"], close, choices, w=340, **label)
 
 
 def render(page: Page) -> list[Component]:
