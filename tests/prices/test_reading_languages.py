@@ -76,10 +76,11 @@ def rows(*columns, separator=";"):
 @pytest.mark.parametrize(
     ("encoding", "name"),
     [
-        ("cp1252", "Cotação"), ("cp1252", "Rohöl"), ("cp1252", "Café (€)"), ("cp1250", "Złoto"),
-        ("cp1251", "Нефть"), ("cp1253", "Χρυσός"), ("cp1254", "Gümüş ve Altın"), ("cp1255", "זהב ונפט"),
+        ("cp1252", "Cotação"), ("cp1252", "Rohöl"), ("cp1252", "Gold (£)"), ("cp1250", "Złoto"),
+        ("cp1251", "Нефть"), ("cp1253", "Χρυσός"), ("cp1254", "Gümüş ve Altın"), ("cp1255", "שער נעילה"),
         ("cp1256", "الذهب"), ("cp874", "ราคาทองคำ"), ("gbk", "上证指数"), ("cp932", "日経平均株式"),
         ("cp949", "코스피"), ("utf-8", "Öl"), ("utf-16", "Öl"), ("utf-32", "Öl"),
+        ("utf-8-sig", "Öl"), ("utf-16-le", "Öl"), ("utf-16", "日経平均"),
     ],
 )  # fmt: skip
 def test_encodings_are_worked_out(encoding, name):
@@ -87,9 +88,10 @@ def test_encodings_are_worked_out(encoding, name):
 
 
 @pytest.mark.parametrize("dress", ["£{}", "{} €", "¥{}", "1\xa00{}"])
-def test_numbers_do_not_depend_on_the_guess_at_the_encoding(dress):
+@pytest.mark.parametrize("guess", [None, "cp1250", "cp1251", "cp1253", "cp874"])
+def test_numbers_do_not_depend_on_the_guess_at_the_encoding(dress, guess):
     text = f"Date;X{rows(map(dress.format, CLOSES))}"
-    assert read(text.encode("cp1252")).equals(read(text))
+    assert read(text.encode("cp1252"), encoding=guess).equals(read(text))
 
 
 def test_a_name_far_down_decides_the_encoding():

@@ -3,36 +3,27 @@
 import codecs
 
 import numpy as np
-from chardetng_py import EncodingDetector
 
 from causaldash.core.errors import InputError, Remedy
 
-# UTF-32 comes first, because its mark begins with that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf_32",
-    codecs.BOM_UTF32_BE: "utf_32",
-    codecs.BOM_UTF16_LE: "utf_16",
-    codecs.BOM_UTF16_BE: "utf_16",
-}
-# chardetng speaks as browsers do, for whom these names stand for Windows' larger sets.
-_CODECS = {"shift_jis": "cp932", "gbk": "gb18030", "euc_kr": "cp949", "big5": "cp950", "utf-8": "utf_8"}
-_EVIDENCE_BYTES = 2**16
-
-
-def stated_encoding(content: bytes) -> str | None:
-    """The encoding that a byte-order mark states."""
-    return next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)
+_FIGURES = b"0123456789.,;:/-\r\n"
+_FIGURES_AS_SPACES = bytes.maketrans(_FIGURES, b" " * len(_FIGURES))
 
 
 def detect_encoding(content: bytes) -> str:
-    """chardetng's guess, from the first stretch that is not ASCII: all of 50 MB would take it seconds."""
-    if content.isascii():
+    """chardet's guess. It is shown the words alone, since a table's figures would drown its few letters."""
+    if content.isascii():  # Nothing to guess, and chardet is slow to import.
         return "utf_8"
-    end = int(np.argmax(np.frombuffer(content, np.int8) < 0)) + _EVIDENCE_BYTES
-    detector = EncodingDetector()
-    detector.feed(content[:end], last=end >= len(content))
-    name = codecs.lookup(detector.guess(tld=None, allow_utf8=True).replace("windows-", "cp")).name
-    return _CODECS.get(name, name)
+    import chardet
+
+    # In a long table, the first name that tells may be far down.
+    start = int(np.argmax(np.frombuffer(content, np.int8) < 0)) // 1024 * 1024
+    words = content[start : start + 2 * chardet.DEFAULT_MAX_BYTES].translate(_FIGURES_AS_SPACES)
+    era = chardet.EncodingEra.MODERN_WEB
+    guess = chardet.detect(words, encoding_era=era, prefer_superset=True, compat_names=False)["encoding"]
+    if guess is None:
+        raise InputError("This is not text, or it is damaged. Save the prices as CSV, .xlsx or Parquet.")
+    return guess.replace("-", "_")
 
 
 def as_utf8(content: bytes, encoding: str) -> bytes:
@@ -46,4 +37,4 @@ def as_utf8(content: bytes, encoding: str) -> bytes:
             f"Line {line:,} is not text in {encoding}: the file is damaged, or has another encoding.",
             [Remedy("Read it as Western", {"encoding": "cp1252"})] if encoding != "cp1252" else [],
         ) from None
-    return (content if encoding == "utf_8" else text.encode()).removeprefix(codecs.BOM_UTF8)
+    return (content if encoding.startswith("utf_8") else text.encode()).removeprefix(codecs.BOM_UTF8)

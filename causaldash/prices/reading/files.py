@@ -8,7 +8,7 @@ from causaldash.core.errors import InputError, Remedy
 from causaldash.prices.reading.archives import naming, unpack
 from causaldash.prices.reading.assembly import Assembly
 from causaldash.prices.reading.delimited import read_text
-from causaldash.prices.reading.encodings import as_utf8, detect_encoding, stated_encoding
+from causaldash.prices.reading.encodings import as_utf8, detect_encoding
 from causaldash.prices.reading.file_names import series_name
 from causaldash.prices.reading.former import former_encoding
 from causaldash.prices.reading.frames import PARQUET, STATA, read_parquet, read_stata
@@ -104,8 +104,9 @@ def _open(name: str, content: bytes, options: ReadOptions) -> _Found:
         return _tables_in(read_parquet(content), name, options)
     if STATA.match(content):
         return _tables_in(read_stata(content), name, options)
-    guess = former_encoding if options.former_names else detect_encoding
-    encoding = options.encoding or stated_encoding(content) or guess(content)
+    encoding = options.encoding or detect_encoding(content)
+    if options.former_names and not options.encoding and not encoding.startswith("utf"):
+        encoding = former_encoding(content)
     text = as_utf8(content, encoding)
     found = _tables_in(read_json(text) if JSON.match(text) else read_text(text), name, options)
     found.encoding = None if text is content and text.isascii() else encoding

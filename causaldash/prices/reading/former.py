@@ -9,8 +9,8 @@ from contextlib import suppress
 
 
 def former_encoding(content: bytes) -> str:
-    """The first of a fixed list that fits, however garbled the names came out."""
-    for encoding in ("utf_8", "gb2312", "cp1252"):
+    """For text that is not Unicode: the first of these that fits, however garbled the names came out."""
+    for encoding in ("gb2312", "cp1252"):
         with suppress(UnicodeDecodeError):
             content.decode(encoding)
             return encoding
