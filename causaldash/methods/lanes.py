@@ -6,6 +6,7 @@ Arithmetic and comparisons work as operators, and a plain number stands for itse
 Write plain numba first, and use this only where ``benchmarks/lanes.py`` shows a clear gain.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -31,8 +32,9 @@ _DECAY_TERMS = Chebyshev.interpolate(lambda u: np.exp(-u), 10, [0, 1]).convert(k
 
 def aligned(shape: tuple[int, ...], fill: Any = 0.0) -> Any:
     """Floats that start on a cache line, so that no load of a row of lanes straddles two."""
-    room = np.empty(np.prod(shape) + 8)
-    array = room[-room.ctypes.data % 64 // 8 :][: np.prod(shape)].reshape(shape)
+    size = math.prod(shape)
+    room = np.empty(size + 8)
+    array = room[-room.ctypes.data % 64 // 8 :][:size].reshape(shape)
     array[...] = fill
     return array
 
@@ -94,10 +96,14 @@ def _bits(builder: Any, mask: Any) -> Any:
     return builder.zext(builder.bitcast(mask, ir.IntType(WIDTH)), ir.IntType(64))
 
 
+def _multiply_add(builder: Any, *terms: Any) -> Any:
+    return _call(builder, f"fmuladd.v{WIDTH}f64", _FLOATS, *terms)
+
+
 def _decay(builder: Any, value: Any) -> Any:
     total = _FLOATS(0.0)
     for term in _DECAY_TERMS[::-1].tolist():
-        total = _call(builder, f"fmuladd.v{WIDTH}f64", _FLOATS, total, value, _FLOATS(term))
+        total = _multiply_add(builder, total, value, _FLOATS(term))
     return total
 
 
@@ -126,6 +132,12 @@ bits = _unary(types.int64, _bits)
 @intrinsic
 def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     return _lanes(mask, chosen, otherwise), _lowered(ir.IRBuilder.select)
+
+
+@intrinsic
+def multiply_add(typing: Any, one: Any, other: Any, addend: Any) -> Any:
+    """In one instruction, where the processor has it."""
+    return _lanes(one, other, addend), _lowered(_multiply_add)
 
 
 @intrinsic

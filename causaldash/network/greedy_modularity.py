@@ -17,14 +17,15 @@ from causaldash.runtime.compiled import kernel
 def greedy_communities(node_count: int, low: Ints, high: Ints, weight: Ints, resolution: float) -> Ints:
     """A label for each node. Edges are distinct, with ``low`` ≤ ``high``; a self-loop only adds weight."""
     edge_count = len(low)
-    unit = 1 / weight.sum()
     # Half-edges 2e and 2e + 1 are the ends of edge e; each community chains its own through `following`.
     owner, following = np.empty(2 * edge_count, np.int64), np.empty(2 * edge_count, np.int64)
-    head, share = np.full(node_count, -1), np.zeros(node_count)
+    head, share, ends = np.full(node_count, -1), np.zeros(node_count), 0
     for half in range(2 * edge_count):
         node = high[half // 2] if half % 2 else low[half // 2]
         owner[half], following[half], head[node] = node, head[node], half
         share[node] += weight[half // 2]
+        ends += weight[half // 2]
+    unit = 2 / ends
     for node in range(node_count):
         share[node] = share[node] * unit * 0.5
 

@@ -13,12 +13,12 @@ _FEWEST_SIZES = 3
 
 def hurst_exponents(network: Network, nodes: ArrayLike) -> Floats:
     """One for each of ``nodes``; NaN with fewer than 65 visits. Noise gives about 0.6, not 0.5."""
-    return _exponents(network.sequence, network.visits, np.array(nodes, np.int64))
+    starts = np.cumsum(network.visits) - network.visits
+    return _exponents(network.sequence, starts, np.array(nodes, np.int64))
 
 
 @kernel
-def _exponents(sequence: Ints, visits: Ints, nodes: Ints) -> Floats:
-    starts = np.cumsum(visits) - visits
+def _exponents(sequence: Ints, starts: Ints, nodes: Ints) -> Floats:
     filled, positions = starts.copy(), np.empty(len(sequence))
     for window, node in enumerate(sequence):
         positions[filled[node]] = window

@@ -276,7 +276,7 @@ def test_bad_options_are_named(planted, options):
 
 
 def test_an_absurd_run_is_refused_with_a_way_out():
-    result = analyze(garch_returns(30, 3000, 0), window=250)
+    result = analyze(garch_returns(30, 3000, 0), cd.Granger(lag=4), window=250)
     with cd.running(threads=1):
         assert chance_seconds(result, ChanceOptions(draws=99_999)) > 6 * 3600
         with pytest.raises(cd.InputError, match="fewer reruns") as refusal:

@@ -9,6 +9,8 @@ from statsmodels.tsa.stattools import grangercausalitytests
 
 import causaldash as cd
 from causaldash.methods.chi_square import chi_square_tails
+from causaldash.methods.granger.kernel import Design, granger_statistics
+from causaldash.methods.granger.moments import score_statistics
 from tests.methods.naive_granger import naive_p_value
 from tests.support.panels import garch_returns, with_lead
 
@@ -38,6 +40,25 @@ def test_kernel_equals_the_textbook_formulas(method, seed, memory):
     ]
     np.testing.assert_allclose(found, expected, rtol=1e-7)
     assert found.index.equals(returns.index[44::2])
+
+
+@pytest.mark.parametrize(
+    ("lag", "window", "step"), [("own", 20, 1), ("own", 67, 3), (2, 35, 17), (3, 1500, 1)]
+)
+def test_sums_of_products_give_gram_schmidts_answer_or_none(lag, window, step):
+    values = np.array(garch_returns(5, 2300, seed=11).to_numpy().T, order="C")
+    values[1, 2:] -= 0.4 * values[1, :-2].copy()
+    values[2, 1600:1700], values[2, 2000] = 0, 1e4
+    values[3] = 1 + values[3].cumsum()
+    values[4, 1600:] = np.sin(np.arange(700) / 30) + 1e-7 * values[4, 1600:]
+    design = Design(window, 3 if lag == "own" else lag, 0, lag == "own", False, False, True)
+    quick, quick_lags = score_statistics(values, np.arange(5), step, design)
+    exact, lags, _ = granger_statistics(values, np.arange(5), np.arange(0, 2301 - window, step), design)
+    sure = ~np.isnan(quick)
+    assert sure[:, 0].all()
+    assert not sure.all()
+    np.testing.assert_allclose(quick[sure], exact[sure], rtol=1e-7, atol=1e-8)
+    np.testing.assert_array_equal(quick_lags[sure], lags[sure])
 
 
 @pytest.mark.parametrize("lag", [1, 3])

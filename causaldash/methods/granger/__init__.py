@@ -5,12 +5,15 @@ from typing import Annotated, Literal
 import numpy as np
 import pandas as pd
 import scipy
+from numpy.typing import NDArray
 from pydantic import Field
 
 from causaldash.core.arrays import Floats, Ints
 from causaldash.methods.base import SignificanceTest, Tested, one_window_table, ordered_pairs, pairs_into
 from causaldash.methods.chi_square import chi_square_limit, chi_square_tails
 from causaldash.methods.granger.kernel import Design, granger_statistics
+from causaldash.methods.granger.moments import MOST_LAGS, score_statistics
+from causaldash.methods.lanes import WIDTH
 
 _LONGEST_LAG = 30
 # Rows for each unit by which the robust statistic must top its mean, for a near-perfect lead to be found
@@ -86,9 +89,14 @@ class Granger(SignificanceTest):
         return self._longest_lag + self.extra_lags + 2 * tested + others + int(rows_per_unit * climb)
 
     def seconds_per_link(self, series_count: int, window: int) -> float:
+        if self._from_moments:
+            return 4e-8 + 1.2e-10 * window * (self.lag**1.5 if isinstance(self.lag, int) else 1)
         tested = self.lag if isinstance(self.lag, int) else self.max_lag if self.lag == "bic" else 1.3
         columns = (tested + self.extra_lags) * (series_count if self.conditional else 2)
         return 6e-8 * (1 if self.test == "robust" else 4) + 1e-10 * window * columns * (columns + 4)
+
+    def step_cost(self, step: int) -> float:
+        return min(step, WIDTH) if self._from_moments else 1
 
     def into_cost(self, series_count: int) -> float:
         return 1
@@ -103,9 +111,16 @@ class Granger(SignificanceTest):
         tested = self.test_into(np.array(returns.to_numpy(dtype=float).T, order="C"), target, len(returns), 1)
         return one_window_table(tested, ordered_pairs(returns.columns)[pairs_into(returns.shape[1], target)])
 
+    @property
+    def _from_moments(self) -> bool:
+        """Whether the quick kernel can do this test."""
+        plain = self.test == "robust" and self.lag != "bic" and not self.conditional and not self.extra_lags
+        return plain and self._longest_lag <= MOST_LAGS
+
     def _test(self, values: Floats, targets: Ints, window: int, step: int) -> Tested:
+        window, step = int(window), int(step)
         design = Design(
-            window=int(window),
+            window=window,
             longest_lag=self._longest_lag,
             extra_lags=self.extra_lags,
             choose_own_lag=not isinstance(self.lag, int),
@@ -113,9 +128,25 @@ class Granger(SignificanceTest):
             conditional=self.conditional,
             robust=self.test == "robust",
         )
-        statistics, lags, degrees = granger_statistics(values, targets, int(step), design)
+        if self._from_moments:
+            statistics, lags = _quick_statistics(values, targets, step, design)
+        else:
+            first_days = np.arange(0, values.shape[1] - window + 1, step)
+            statistics, lags, degrees = granger_statistics(values, targets, first_days, design)
         if design.robust:
             p_values = chi_square_tails(statistics, lags)
         else:
             p_values = scipy.special.fdtrc(lags.astype(float), degrees, statistics)
         return p_values, {"statistic": statistics.astype(np.float32), "lag": lags}
+
+
+def _quick_statistics(
+    values: Floats, targets: Ints, step: int, design: Design
+) -> tuple[Floats, NDArray[np.uint8]]:
+    """From sums of products, and by Gram-Schmidt wherever those are too coarse."""
+    statistics, lags = score_statistics(values, targets, step, design)
+    if (unsure := np.isnan(statistics)).any():
+        windows = np.flatnonzero(unsure.any(axis=1))
+        exact, exact_lags, _ = granger_statistics(values, targets, windows * step, design)
+        statistics[unsure], lags[unsure] = exact[unsure[windows]], exact_lags[unsure[windows]]
+    return statistics, lags

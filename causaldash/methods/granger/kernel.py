@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causaldash.core.arrays import Floats, Ints
-from causaldash.runtime.compiled import kernel
+from causaldash.runtime.compiled import inlined, kernel
 
 # A column is empty when what is left of its sum of squares is rounding noise of its raw values,
 # or a negligible share of its own spread. Both are relative, so units and offsets do not matter.
@@ -46,21 +46,21 @@ class _Batch(NamedTuple):
 
 @kernel
 def granger_statistics(
-    values: Floats, targets: Ints, step: int, design: Design
+    values: Floats, targets: Ints, first_days: Ints, design: Design
 ) -> tuple[Floats, NDArray[np.uint8], Ints]:
     """The statistic, the number of tested lags and F's denominator degrees, each (windows, pairs).
 
-    ``targets`` is every series in order, or one, whose pairs then run by source.
+    ``targets`` is every series in order, or one, whose pairs then run by source. Each window starts on one
+    of ``first_days``.
     """
-    count, length = values.shape
-    windows = (length - design.window) // step + 1
+    count, windows = len(values), len(first_days)
     reach = design.longest_lag + design.extra_lags
     rows = design.window - reach
     lanes = min(windows, max(8, min(_MOST_LANES, _VALUES_PER_SLOT // rows)))
     slots = reach * (count if design.conditional else 2) + 2
     vectors = np.empty((slots, rows, lanes))
     sums, floors, squares = np.empty(lanes), np.empty(lanes), np.empty(lanes)
-    starts = (np.arange(windows) * step + reach).astype(np.uint64)
+    starts = (first_days + reach).astype(np.uint64)
 
     shape = (windows, len(targets) * (count - 1))
     statistics, lags, degrees = np.empty(shape), np.empty(shape, np.uint8), np.empty(shape, np.int64)
@@ -79,6 +79,14 @@ def granger_statistics(
                 batch = _Batch(vectors, starts[members], sums, floors, squares)
                 _test_sources(batch, values, target, order, design, members, statistics, lags, degrees)
     return statistics, lags, degrees
+
+
+@inlined
+def pair_column(source: int, target: int, count: int, target_count: int) -> int:
+    """Where a pair stands among those into every series, or into one."""
+    if target_count == 1:
+        return source - (source > target)
+    return source * (count - 1) + target - (target > source)
 
 
 @kernel
@@ -116,9 +124,7 @@ def _test_sources(
             unexplained = batch.squares > 0
         if design.choose_source_lag:
             chosen = _best_order(batch, given_end, values[source], design.longest_lag)
-        pair = source - (source > target)
-        if statistics.shape[1] >= count:
-            pair = source * (count - 1) + target - (target > source)
+        pair = pair_column(source, target, count, statistics.shape[1] // (count - 1))
         for tested in range(chosen.min(), chosen.max() + 1):
             restricted_end = _append_lags(batch, given_end, values[source], tested + 1, tested + extra)
             if extra:
