@@ -5,9 +5,10 @@ import sys
 
 import pytest
 
+# A kernel that calls array methods such as sum or where loads scipy.linalg, through numba.np.arraymath.
 ONLY_FOR_OTHER_WORK = {
-    "dash", "jinja2", "matplotlib", "networkx", "plotly", "pyarrow.parquet", "rich", "scipy.sparse",
-    "scipy.special", "scipy.stats", "statsmodels", "xlsxwriter", "yfinance",
+    "dash", "jinja2", "matplotlib", "networkx", "plotly", "pyarrow.parquet", "rich", "scipy.linalg",
+    "scipy.sparse", "scipy.special", "scipy.stats", "statsmodels", "xlsxwriter", "yfinance",
 }  # fmt: skip
 
 

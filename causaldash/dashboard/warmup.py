@@ -22,6 +22,7 @@ def warm_up() -> None:
         for method in available_methods().values():
             window = max(100, method().shortest_window(2))
             _ = analyze(returns, method(), window, "none", step=50).whole_sample
+        analyze(returns, Granger(test="f"), transform="none", step=50)
         result = analyze(returns, Granger(steady=True), transform="none")
         _ = result.clusters, result.structure.communities, place_nodes(result.network)
         chance(result, draws=19)

@@ -139,22 +139,14 @@ class Clock:
         if (quotes := self.quotes) is None:
             return self.returns
         usable = self._usable(quotes, target, quotes.struck[target, quotes.bounds[target]])
-        held = usable != quotes.bounds
-        held = held[:, 1:] | held[:, :-1]
-        sources, rows = np.nonzero(held if self.rows is None else held[:, self.rows])
-        starts = rows if self.rows is None else self.rows[rows]
-        before, after, own_before, own_after = (
-            quotes.levels[sources, places[sources, bound]]
-            for places in (usable, quotes.bounds)
-            for bound in (starts, starts + 1)
-        )
-        altered = (before != own_before) | (after != own_after)
-        if not altered.any():
-            return self.returns
-        seen = self.returns.copy()
-        for transform in set(quotes.transforms):
-            alike = altered & np.equal(quotes.transforms, transform)[sources]
-            seen[sources[alike], rows[alike]] = change_between(before[alike], after[alike], transform)
+        seen, rows = self.returns, slice(None) if self.rows is None else self.rows
+        for source in np.flatnonzero((usable != quotes.bounds).any(axis=1)):
+            levels = quotes.levels[source].take(usable[source])
+            other = levels != quotes.levels[source].take(quotes.bounds[source])
+            if (altered := (other[:-1] | other[1:])[rows]).any():
+                seen = seen.copy() if seen is self.returns else seen
+                changes = change_between(levels[:-1], levels[1:], quotes.transforms[source])
+                np.putmask(seen[source], altered, changes[rows])
         return seen
 
     def between(self, first: int, stop: int) -> Self:
@@ -177,7 +169,7 @@ class Clock:
         levels[changes] = levels[changes].cumsum(axis=1)
         quotes = replace(
             quotes,
-            levels=np.take_along_axis(levels, self._nearest_bounds, axis=1),
+            levels=np.array([row.take(near) for row, near in zip(levels, self._nearest_bounds, strict=True)]),
             transforms=tuple("difference" if change else "none" for change in changes),
         )
         return replace(self, returns=returns, quotes=quotes)
@@ -199,8 +191,10 @@ class Clock:
         """(series, rows + 1): each series' last place at or before the target's places ``began``."""
         closes = list(self.closes.values())
         own = quotes.instants.get(closes[target] or "")
+        places = np.arange(quotes.levels.shape[1], dtype=float)
+        # Rounded down, this is searchsorted, and several times as fast for moments that are in order.
         as_of = {
-            close: np.maximum(np.searchsorted(instants, own[began], "right") - 1, 0)
+            close: np.interp(own[began], instants, places).astype(np.int64)
             for close, instants in quotes.instants.items()
             if own is not None and close != closes[target]
         }

@@ -115,8 +115,10 @@ def volatility(moves: Floats) -> Floats:
     With a day's own move in it, large moves would weigh less, and sizes would come out too small.
     """
     sizes, moved = _around(np.abs(moves)), _around((moves != 0).astype(np.float64))
-    nearby = np.where((moved > 0) & (sizes > 0), sizes / moved, np.abs(moves))
-    return _MEAN_SIZE_TO_DEVIATION * nearby
+    for day, move in enumerate(moves):
+        nearby = sizes[day] / moved[day] if moved[day] > 0 and sizes[day] > 0 else abs(move)
+        sizes[day] = _MEAN_SIZE_TO_DEVIATION * nearby
+    return sizes
 
 
 @kernel
