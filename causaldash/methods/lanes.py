@@ -1,7 +1,8 @@
 """Sixteen floats that a kernel treats as one number, kept in the processor's vector registers.
 
 The compiler vectorises long, simple loops by itself, but not the short and branching ones of a sliding
-window. Each lane rounds as a lone float64 would, and LLVM fits the width to whatever processor it finds.
+window. Each lane rounds as a lone float would, and LLVM fits the width to whatever processor it finds.
+Lanes loaded from float32 stay in single precision, for arithmetic and ``store`` only.
 Arithmetic and comparisons work as operators, and a plain number stands for itself in every lane.
 Write plain numba first, and use this only where ``benchmarks/lanes.py`` shows a clear gain.
 """
@@ -30,11 +31,11 @@ _TRUTHS = ir.VectorType(ir.IntType(1), WIDTH)
 _DECAY_TERMS = Chebyshev.interpolate(lambda u: np.exp(-u), 10, [0, 1]).convert(kind=Polynomial).coef
 
 
-def aligned(shape: tuple[int, ...], fill: Any = 0.0) -> Any:
+def aligned(shape: tuple[int, ...], fill: Any = 0.0, dtype: Any = float) -> Any:
     """Floats that start on a cache line, so that no load of a row of lanes straddles two."""
     size = math.prod(shape)
-    room = np.empty(size + 8)
-    array = room[-room.ctypes.data % 64 // 8 :][:size].reshape(shape)
+    room = np.empty(size + 16, dtype)
+    array = room[-room.ctypes.data % 64 // room.itemsize :][:size].reshape(shape)
     array[...] = fill
     return array
 
@@ -43,22 +44,31 @@ class _Vector(types.Type):
     pass
 
 
-_lanes, _mask = _Vector("lanes"), _Vector("lane_mask")
+_lanes, _singles, _mask = _Vector("lanes"), _Vector("single_lanes"), _Vector("lane_mask")
+_REGISTERS = {_lanes: _FLOATS, _singles: ir.VectorType(ir.FloatType(), WIDTH), _mask: _TRUTHS}
+_LANES_OF = {types.float64: _lanes, types.float32: _singles}
 
 
 @register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _TRUTHS if kind == _mask else _FLOATS)
+        super().__init__(manager, kind, _REGISTERS[kind])
+
+
+def _precision(kinds: Any) -> Any:
+    return types.float32 if _singles in kinds else types.float64
 
 
 def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
     """The arguments, with each plain number copied to every lane."""
-    vectors = []
+    vectors, precision = [], _precision(signature.args)
     for value, kind in zip(values, signature.args, strict=True):
         if not isinstance(kind, _Vector):
-            number = context.cast(builder, value, kind, types.float64)
-            first = builder.insert_element(_FLOATS(None), number, ir.IntType(32)(0))
+            number, empty = (
+                context.cast(builder, value, kind, precision),
+                _REGISTERS[_LANES_OF[precision]](None),
+            )
+            first = builder.insert_element(empty, number, ir.IntType(32)(0))
             value = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
         vectors.append(value)
     return vectors
@@ -68,12 +78,16 @@ def _lowered(emit: Callable[..., Any]) -> Callable[..., Any]:
     return lambda context, builder, *call: emit(builder, *_vectors(context, builder, *call))
 
 
+def _signature(result: Any, *arguments: Any) -> Any:
+    return (_LANES_OF[_precision(arguments)] if result == _lanes else result)(*arguments)
+
+
 def _unary(result: Any, emit: Callable[..., Any]) -> Any:
     return intrinsic(lambda typing, value: (result(value), _lowered(emit)))
 
 
 def _binary(result: Any, emit: Callable[..., Any]) -> Any:
-    return intrinsic(lambda typing, left, right: (result(left, right), _lowered(emit)))
+    return intrinsic(lambda typing, left, right: (_signature(result, left, right), _lowered(emit)))
 
 
 def _define(symbol: Any, result: Any, emit: Callable[..., Any]) -> None:
@@ -97,7 +111,8 @@ def _bits(builder: Any, mask: Any) -> Any:
 
 
 def _multiply_add(builder: Any, *terms: Any) -> Any:
-    return _call(builder, f"fmuladd.v{WIDTH}f64", _FLOATS, *terms)
+    kind = terms[0].type
+    return _call(builder, f"fmuladd.v{WIDTH}{kind.element.intrinsic_name}", kind, *terms)
 
 
 def _decay(builder: Any, value: Any) -> Any:
@@ -137,7 +152,7 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 @intrinsic
 def multiply_add(typing: Any, one: Any, other: Any, addend: Any) -> Any:
     """In one instruction, where the processor has it."""
-    return _lanes(one, other, addend), _lowered(_multiply_add)
+    return _signature(_lanes, one, other, addend), _lowered(_multiply_add)
 
 
 @intrinsic
@@ -163,16 +178,19 @@ def highest_bit(typing: Any, word: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+def _lanes_in(array: Any) -> Any:
+    if array.dtype not in _LANES_OF or array.layout != "C":
+        raise TypeError(f"Lanes need a C-ordered array of floats, not {array}.")
+    return _LANES_OF[array.dtype]
+
+
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     kind, index = signature.args[:2]
-    if kind.dtype != types.float64 or kind.layout != "C":
-        raise TypeError(f"Lanes need a C-ordered array of float64, not {kind}.")
     position = cgutils.unpack_tuple(builder, values[1]) if isinstance(index, types.BaseTuple) else [values[1]]
     position += [context.get_constant(types.intp, 0)] * (kind.ndim - len(position))
     array = context.make_array(kind)(context, builder, values[0])
-    return builder.bitcast(
-        cgutils.get_item_pointer(context, builder, kind, array, position), _FLOATS.as_pointer()
-    )
+    first = cgutils.get_item_pointer(context, builder, kind, array, position)
+    return builder.bitcast(first, _REGISTERS[_lanes_in(kind)].as_pointer())
 
 
 @intrinsic
@@ -180,9 +198,11 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     """The ``WIDTH`` values from ``array[index]`` on. The caller makes sure that they exist."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=8, typ=_FLOATS)
+        return builder.load(
+            _address(context, builder, signature, values), align=4, typ=_REGISTERS[_lanes_in(array)]
+        )
 
-    return _lanes(array, index), emit
+    return _lanes_in(array)(array, index), emit
 
 
 @intrinsic
@@ -190,6 +210,6 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     """The reverse of ``load``."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values), align=8)
+        builder.store(values[2], _address(context, builder, signature, values), align=4)
 
-    return types.none(array, index, _lanes), emit
+    return types.none(array, index, _lanes_in(array)), emit

@@ -73,9 +73,11 @@ def test_f_test_equals_statsmodels(lag):
 
 
 def test_chi_square_tails_equal_scipy():
-    statistics, degrees = np.meshgrid([0, 1e-9, 0.3, 4, 30, 900, np.nan], np.arange(1, 31, dtype=np.uint8))
+    statistics, degrees = np.meshgrid(
+        [*np.linspace(0, 6, 2000) ** 2, 1e-9, 900, np.nan], np.arange(1, 31, dtype=np.uint8)
+    )
     np.testing.assert_allclose(
-        chi_square_tails(statistics, degrees), stats.chi2.sf(statistics, degrees), rtol=1e-11
+        chi_square_tails(statistics, degrees), stats.chi2.sf(statistics, degrees), rtol=1e-12
     )
 
 

@@ -19,7 +19,7 @@ def across(operation, left=LEFT, right=RIGHT):
         for start in range(0, len(left), WIDTH):
             store(answers, start, operation(load(left, start), load(right, start)))
 
-    answers = np.empty(len(left))
+    answers = np.empty_like(left)
     apply(left, right, answers)
     return answers
 
@@ -56,6 +56,14 @@ def test_each_lane_is_what_a_lone_float_would_be(name):
     assert list(map(repr, across(in_lanes))) == list(map(repr, expected))
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_arithmetic_keeps_the_precision_of_its_array(dtype):
+    left, right = np.random.default_rng(0).uniform(size=(2, 4 * WIDTH)).astype(dtype)
+    np.testing.assert_array_equal(across(lambda a, b: a * 0.1 - b, left, right), left * 0.1 - right)
+    fused = across(lambda a, b: lanes.multiply_add(a, 0.1, b), left, right)
+    np.testing.assert_allclose(fused, left * 0.1 + right, rtol=2 * np.finfo(dtype).eps)
+
+
 def test_decay_is_the_exponential_to_its_stated_error():
     shares = np.linspace(0, 1, 1000 * WIDTH)
     assert np.abs(across(lambda a, b: lanes.decay(a), shares, shares) - np.exp(-shares)).max() < 2e-14
@@ -82,7 +90,7 @@ def test_loads_and_stores_touch_only_their_place_at_any_alignment():
     np.testing.assert_array_equal(target, expected)
 
 
-@pytest.mark.parametrize("values", [np.zeros(WIDTH, np.float32), np.zeros(2 * WIDTH)[::2]])
+@pytest.mark.parametrize("values", [np.zeros(WIDTH, np.int64), np.zeros(2 * WIDTH)[::2]])
 def test_other_arrays_are_refused(values):
-    with pytest.raises(TypeError, match="C-ordered array of float64"):
+    with pytest.raises(TypeError, match="C-ordered array of floats"):
         numba.njit(lambda values: bits(load(values, 0) < 1))(values)

@@ -7,6 +7,7 @@ from causaldash.models.leads.scan import stretches
 
 def scan(source, target, signs, change=False):
     grid, length = stretches(len(source)), len(source)
+    signs = np.hstack(signs.table)[:, : signs.sets]
     flips = signs[(np.arange(length) + -length % 10) % len(signs)].astype(float)
     products, totals = (source * target)[:, None] * flips, np.zeros(signs.shape[1])
     for start, stop, weight in zip(

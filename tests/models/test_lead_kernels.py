@@ -15,7 +15,7 @@ from tests.models import naive_leads
 def test_the_scan_equals_the_obvious_one(length, change):
     source, target = np.random.default_rng(length).standard_t(5, (2, length))
     target[: length // 3] += 0.3 * source[: length // 3]
-    signs = random_signs(3, 0)
+    signs = random_signs(19, 0)
     expected = naive_leads.scan(source, target, signs, change)
     # The kernel adds 0.03 to each z², to keep its powers clear of the slow numbers near 0.
     assert as_z(scan(source, target, signs, change=change)) ** 2 == pytest.approx(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from causaldash.core.arrays import Floats, Ints
-from causaldash.models.leads.scan import Singles, p_value, scan, stretches
+from causaldash.models.leads.scan import Signs, p_value, scan, stretches
 
 _HUBER = 1.5
 _FIRST_CUT_LEVEL, _FURTHER_CUT_LEVEL = 0.015, 0.005
@@ -78,7 +78,7 @@ def fit_size(link: Link) -> Fit:
     return Fit(size, max(error, 1e-300), limit)
 
 
-def level_pieces(link: Link, signs: Singles) -> list[Piece]:
+def level_pieces(link: Link, signs: Signs) -> list[Piece]:
     """They cover all the dates. The clearest is always active, since the link has passed."""
     length = len(link.source)
     cuts = _cuts(link, signs)
@@ -112,7 +112,7 @@ def _allowing_for_its_ends(link: Link, piece: Piece) -> Piece:
     return piece._replace(fit=piece.fit._replace(error=error))
 
 
-def _cuts(link: Link, signs: Singles) -> list[int]:
+def _cuts(link: Link, signs: Signs) -> list[int]:
     """Circular binary segmentation (Olshen and others 2004): cut out the stretch that differs most."""
     cuts: list[int] = []
     waiting = [(0, len(link.source))]
@@ -123,7 +123,7 @@ def _cuts(link: Link, signs: Singles) -> list[int]:
         part = link.between(start, stop)
         fit = fit_size(part)
         misses = np.clip(part.target - fit.size * part.source, -fit.limit, fit.limit)
-        level = max(_FURTHER_CUT_LEVEL if cuts else _FIRST_CUT_LEVEL, 1 / signs.shape[1])
+        level = max(_FURTHER_CUT_LEVEL if cuts else _FIRST_CUT_LEVEL, 1 / signs.sets)
         if p_value(scan(part.bounded_source, misses, signs, change=True)) > level:
             continue
         ends = [start + end for end in _oddest_stretch(part.bounded_source, misses)]

@@ -6,13 +6,15 @@ counts the stretches that nearly fit, and finds more (Chan and Walther's average
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from causaldash.core.arrays import Floats, Ints
-from causaldash.runtime.compiled import kernel
+from causaldash.methods.lanes import WIDTH, aligned, load, multiply_add, store
+from causaldash.runtime.compiled import kernel, leaf_kernel
 
 Singles = NDArray[np.float32]
 
@@ -36,6 +38,11 @@ class Stretches:
     weights: Floats
     """Each length of stretch shares a weight that falls as its root."""
 
+    @cached_property
+    def scales(self) -> Floats:
+        """What multiplies z², so that its eighth power has the weight."""
+        return self.weights**0.125 / _UNIT
+
 
 @lru_cache(maxsize=8)
 def stretches(length: int) -> Stretches:
@@ -55,22 +62,32 @@ def stretches(length: int) -> Stretches:
     )
 
 
+class Signs(NamedTuple):
+    """Random signs, shared by all pairs. The first set, all 1, stands for the data."""
+
+    sets: int
+    table: Singles
+    """(groups of sets, period, lanes). The last group is filled up with zeros."""
+
+
 @lru_cache(maxsize=4)
-def random_signs(draws: int, seed: int) -> Singles:
-    """(period, 1 + draws), shared by all pairs. The first column, all 1, stands for the data."""
+def random_signs(draws: int, seed: int) -> Signs:
     flips = np.random.default_rng(seed).integers(2, size=(draws, _SIGN_PERIOD))
-    return np.ascontiguousarray(np.vstack([np.ones(_SIGN_PERIOD), 2 * flips - 1]).T, np.float32)
+    sets = np.vstack([np.ones(_SIGN_PERIOD), 2 * flips - 1, np.zeros((-(1 + draws) % WIDTH, _SIGN_PERIOD))])
+    grouped = sets.reshape(-1, WIDTH, _SIGN_PERIOD).mT
+    return Signs(1 + draws, aligned(grouped.shape, grouped, np.float32))
 
 
-def scan(source: Floats, target: Floats, signs: Singles, freedom: float = 1, change: bool = False) -> Floats:
-    """The statistic for each column of ``signs``: that the two series are correlated over some stretch.
+def scan(source: Floats, target: Floats, signs: Signs, freedom: float = 1, change: bool = False) -> Floats:
+    """The statistic for each set of ``signs``: that the two series are correlated over some stretch.
 
     With ``change``, that their correlation over some stretch differs from the rest.
     """
     grid = stretches(len(source))
-    sums = _scan(
-        source.copy(), target.copy(), signs, grid.edges, grid.starts, grid.stops, grid.weights, change
-    ).astype(float)
+    running = aligned((len(grid.edges), WIDTH), dtype=np.float32)
+    layout = grid.edges, grid.starts, grid.stops, grid.scales
+    sums = _scan(source.copy(), target.copy(), signs.table, *layout, change, running)
+    sums = sums.ravel()[: signs.sets].astype(float)
     # A fit uses up variance that random signs do not give back.
     sums[0] *= freedom**8
     return sums
@@ -93,30 +110,38 @@ def _scan(
     edges: Ints,
     starts: Ints,
     stops: Ints,
-    weights: Floats,
+    scales: Floats,
     change: bool,
+    running: Singles,
 ) -> Singles:
+    """(groups, lanes). One group of signs at a time, so that its ``running`` sums stay in the cache."""
     source_squares, target_squares = _running_squares(source, edges), _running_squares(target, edges)
-    sums = np.zeros(signs.shape[1], np.float32)
+    sums = np.zeros((len(signs), WIDTH), np.float32)
     if source_squares[-1] * target_squares[-1] == 0:
         return sums
     unit = np.sqrt(source_squares[-1] * target_squares[-1]) / len(source)
-    running = _signed_running_sums((source * target / unit).astype(np.float32), signs, edges)
-    if change:
-        for block in range(len(edges)):
-            running[block] -= np.float32(source_squares[block] / source_squares[-1]) * running[-1]
-    for start, stop, weight in zip(starts, stops, weights):  # noqa: B905
+    padding = -len(source) % _BLOCK
+    products = np.zeros(padding + len(source), np.float32)
+    unpadded = products[padding:]
+    for day in range(len(source)):
+        unpadded[day] = source[day] * target[day] / unit
+    factors = np.zeros(len(starts), np.float32)
+    for stretch in range(len(starts)):
+        start, stop = np.uint64(starts[stretch]), np.uint64(stops[stretch])
         information = source_squares[stop] - source_squares[start]
-        variance = (
-            information
-            * (target_squares[stop] - target_squares[start])
-            / (edges[stop] - edges[start])
-            / unit**2
-        )
-        if change:
-            variance *= 1 - information / source_squares[-1]
+        spread = (target_squares[stop] - target_squares[start]) / ((edges[stop] - edges[start]) * unit**2)
+        variance = information * spread * (1 - information / source_squares[-1] if change else 1)
         if variance > 1e-6:
-            _add_powers(sums, running[start], running[stop], np.float32(weight**0.125 / (_UNIT * variance)))
+            factors[stretch] = scales[stretch] / variance
+    for group in range(len(signs)):
+        _signed_running_sums(products, signs[group], edges, running)
+        if change:
+            whole = load(running, len(edges) - 1)
+            for block in range(len(edges)):
+                store(
+                    running, block, load(running, block) - source_squares[block] / source_squares[-1] * whole
+                )
+        _add_powers(running, starts, stops, factors, sums[group])
     return sums
 
 
@@ -131,32 +156,31 @@ def _running_squares(values: Floats, edges: Ints) -> Floats:
     return running
 
 
-@kernel
-def _signed_running_sums(products: Singles, signs: Singles, edges: Ints) -> Singles:
-    """(edges, draws). Five days at a time, so that each sum is loaded and stored a fifth as often."""
-    padding = -len(products) % _BLOCK
-    padded = np.concatenate((np.zeros(padding, np.float32), products))
-    running = np.empty((len(edges), signs.shape[1]), np.float32)
-    total = np.zeros(signs.shape[1], np.float32)
-    running[0], day = total, 0
+@leaf_kernel
+def _signed_running_sums(products: Singles, signs: Singles, edges: Ints, running: Singles) -> None:
+    """Fill ``running`` after its first row, of zeros. ``products`` are padded to a whole first block."""
+    padding, day = len(products) - edges[-1], 0
+    total = load(running, 0)
     for block in range(1, len(edges)):
         while day < edges[block] + padding:
+            # Ten days are summed apart, so that they need not wait for the total.
             row = day % _SIGN_PERIOD
-            a, b, c, d, e = padded[day], padded[day + 1], padded[day + 2], padded[day + 3], padded[day + 4]
-            s, t, u, v, w = signs[row], signs[row + 1], signs[row + 2], signs[row + 3], signs[row + 4]
-            for draw in range(len(total)):
-                total[draw] += a * s[draw] + b * t[draw] + c * u[draw] + d * v[draw] + e * w[draw]
-            day += 5
-        for draw in range(len(total)):
-            running[block, draw] = total[draw]
-    return running
+            added = load(signs, row) * products[np.uint64(day)]
+            for step in range(1, _BLOCK):
+                added = multiply_add(load(signs, row + step), products[np.uint64(day + step)], added)
+            total, day = total + added, day + _BLOCK
+        store(running, block, total)
 
 
-@kernel
-def _add_powers(sums: Singles, before: Singles, after: Singles, scale: np.float32) -> None:
-    for draw in range(len(sums)):
-        difference = after[draw] - before[draw]
-        power = difference * difference * scale + np.float32(_FLOOR)
-        power *= power
-        power *= power
-        sums[draw] += power * power
+@leaf_kernel
+def _add_powers(running: Singles, starts: Ints, stops: Ints, factors: Singles, sums: Singles) -> None:
+    """A stretch whose factor is 0 has no variance, and is left out."""
+    total = load(sums, 0)
+    for stretch, factor in enumerate(factors):
+        if factor > 0:
+            difference = load(running, stops[stretch]) - load(running, starts[stretch])
+            power = multiply_add(difference * difference, factor, _FLOOR)
+            power = power * power
+            power = power * power
+            total = total + power * power
+    store(sums, 0, total)

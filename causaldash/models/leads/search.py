@@ -11,7 +11,7 @@ import pandas as pd
 from causaldash.core.arrays import Flags, Floats, Ints
 from causaldash.core.ranking import largest
 from causaldash.models.leads.residuals import Residuals, lagged, residuals, score_slope, tamed
-from causaldash.models.leads.scan import Singles, random_signs, scan
+from causaldash.models.leads.scan import Signs, random_signs, scan
 from causaldash.prices.clock import Clock
 from causaldash.prices.preparation import Prepared
 from causaldash.runtime.execution import run_tasks
@@ -80,7 +80,7 @@ class Search:
         return cls(values, prepared.clock, persistent, months, conditional, delays, draws, seed)
 
     @property
-    def signs(self) -> Singles:
+    def signs(self) -> Signs:
         return random_signs(self.draws, self.seed)
 
     def moves(self, values: Floats, series: int) -> Floats:
@@ -157,8 +157,8 @@ def scan_pairs(search: Search) -> Scanned:
     return found
 
 
-def statistics(left: Residuals, row: int, delays: Sequence[int], signs: Singles) -> Floats:
-    """(delays, columns of ``signs``) for one source."""
+def statistics(left: Residuals, row: int, delays: Sequence[int], signs: Signs) -> Floats:
+    """(delays, sets of ``signs``) for one source."""
     return np.array(
         [
             scan(left.bounded_source[row, place], left.target_score[row, place], signs, left.freedom)
