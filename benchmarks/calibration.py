@@ -9,9 +9,9 @@ import pandas as pd
 
 import causaldash as cd
 from benchmarks.timing import print_table
-from causaldash.evidence.family import LEVEL
 from causaldash.evidence.reruns import FIGURES
 from causaldash.methods.base import Method
+from causaldash.models.verdict import LEVEL
 from causaldash.pipeline.chance_options import Null
 from causaldash.runtime.execution import run_tasks
 from tests.support.panels import garch_returns, with_lead

@@ -152,6 +152,16 @@ def test_a_slow_chance_check_waits_to_be_asked_for(run, monkeypatch):
     assert json.loads(run("analyze panel.csv --json --chance").out)["chance"]["draws"] == 199
 
 
+def test_slow_recursive_tests_wait_to_be_asked_for(run, monkeypatch):
+    monkeypatch.setattr("causaldash.models.recursive.RecursiveTest.seconds", lambda *_: 300)
+    line = f"analyze panel.csv --no-chance --pair {shlex.join(NAMES[:2])}"
+    waiting, asked = run(line), run(f"{line} --with-recursive")
+    assert "about 5 minutes. Add --with-recursive" in waiting.err
+    assert "--with-recursive" not in asked.err
+    assert asked.out.startswith(waiting.out)
+    assert "recursive" in asked.out.removeprefix(waiting.out)
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

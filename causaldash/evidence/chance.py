@@ -1,6 +1,5 @@
 """The chance check: every result beside what the same analysis finds in data with nothing to find."""
 
-import json
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.errors import Remedy
-from causaldash.evidence.family import LEVEL
+from causaldash.core.json_ready import json_ready
 from causaldash.evidence.graph_tables import graph_tables
 from causaldash.evidence.link_tables import changed_links, dated_only_if_changed, link_tables
 from causaldash.evidence.reruns import Histogram, Rerun, Tally, Watched, record_of, run_seconds, tally_draws
 from causaldash.evidence.verdicts import judge_figures, judge_links
-from causaldash.models.verdict import Verdict
+from causaldash.models.verdict import LEVEL, Verdict
 from causaldash.network.structure import Structure
 from causaldash.pipeline.analysis import focused_network
 from causaldash.pipeline.chance_options import ChanceOptions, Null
@@ -93,7 +92,7 @@ class ChanceCheck:
             "link_count_band": self.link_count_band,
             "link_p_floor": self.link_p_floor,
         }
-        return json.loads(json.dumps(summary), parse_constant=lambda _: None)
+        return json_ready(summary)
 
 
 def chance(

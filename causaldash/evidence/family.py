@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from causaldash.core.arrays import Floats, Ints
+from causaldash.models.verdict import LEVEL
 
-LEVEL = 0.05
 _SMALLEST_SPREAD = 0.005
 
 

@@ -6,8 +6,9 @@ import pandas as pd
 from causaldash.core.arrays import Flags
 from causaldash.core.ranking import largest
 from causaldash.evidence.episodes import episode_table, run_scores, runs
-from causaldash.evidence.family import LEVEL, FamilyTest, Statistic
+from causaldash.evidence.family import FamilyTest, Statistic
 from causaldash.evidence.reruns import Records, Tally
+from causaldash.models.verdict import LEVEL
 from causaldash.pipeline.result import Result
 
 # Wide panels have tens of thousands of runs, nearly all a few windows long.

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Ints
-from causaldash.evidence.family import LEVEL
 from causaldash.methods.base import pair_positions
-from causaldash.models.verdict import Verdict
+from causaldash.models.verdict import LEVEL, Verdict
 from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.pipeline.result import Result
 

@@ -2,6 +2,9 @@
 
 from enum import StrEnum
 
+LEVEL = 0.05
+"""How often chance may pass for a finding."""
+
 
 class Verdict(StrEnum):
     LEAD = "lead"

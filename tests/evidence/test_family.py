@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from causaldash.evidence.family import LEVEL, FamilyTest, Statistic, band
+from causaldash.evidence.family import FamilyTest, Statistic, band
+from causaldash.models.verdict import LEVEL
 
 
 def statistics(table, row):

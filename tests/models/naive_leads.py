@@ -19,5 +19,6 @@ def scan(source, target, signs, change=False):
             np.sum(source[start:stop] ** 2) * np.mean(target[start:stop] ** 2) * (1 - share if change else 1)
         )
         if variance > 1e-9:
-            totals += weight * (sums**2 / variance / 256) ** 8
+            # The small addend keeps the kernel's powers clear of the slow numbers near 0.
+            totals += (weight**0.125 * sums**2 / variance / 256 + 1e-4) ** 8
     return totals

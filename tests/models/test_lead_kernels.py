@@ -17,10 +17,7 @@ def test_the_scan_equals_the_obvious_one(length, change):
     target[: length // 3] += 0.3 * source[: length // 3]
     signs = random_signs(19, 0)
     expected = naive_leads.scan(source, target, signs, change)
-    # The kernel adds 0.03 to each z², to keep its powers clear of the slow numbers near 0.
-    assert as_z(scan(source, target, signs, change=change)) ** 2 == pytest.approx(
-        as_z(expected) ** 2, abs=0.04
-    )
+    assert as_z(scan(source, target, signs, change=change)) == pytest.approx(as_z(expected), rel=1e-4)
 
 
 def test_stretches_cover_the_sample_and_stay_few():

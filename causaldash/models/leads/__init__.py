@@ -1,6 +1,5 @@
 """Who leads whom, how soon, by how much and since when, from one test over all pairs, delays and dates."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Floats
+from causaldash.core.json_ready import json_ready
 from causaldash.methods.base import ordered_pairs, pair_positions
 from causaldash.models.leads.eras import era_table
 from causaldash.models.leads.follow_up import Candidate, Lead, follow_up, overlapping_sources
@@ -16,7 +16,6 @@ from causaldash.models.leads.residuals import lagged
 from causaldash.models.leads.scan import as_z
 from causaldash.models.leads.search import (
     FEWEST_VALUES,
-    LEVEL,
     USUAL_DELAYS,
     LeadOptions,
     Search,
@@ -24,7 +23,7 @@ from causaldash.models.leads.search import (
     scan_pairs,
 )
 from causaldash.models.pair.regression import huber
-from causaldash.models.verdict import Verdict
+from causaldash.models.verdict import LEVEL, Verdict
 from causaldash.prices.preparation import Prepared
 from causaldash.prices.tables import spell_date
 from causaldash.runtime.execution import run_tasks, worker_count
@@ -92,7 +91,7 @@ class Leads:
             "overlaps": self.overlaps,
         }
         summary = {"draws": self.draws, **{name: records(table) for name, table in tables.items()}}
-        return json.loads(json.dumps(summary), parse_constant=lambda _: None)
+        return json_ready(summary)
 
     def __repr__(self) -> str:
         counts = self.links["verdict"].value_counts()

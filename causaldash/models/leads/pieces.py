@@ -7,6 +7,7 @@ import numpy as np
 
 from causaldash.core.arrays import Floats, Ints
 from causaldash.models.leads.scan import Signs, p_value, scan, stretches
+from causaldash.models.pair.regression import Z_95
 
 _HUBER = 1.5
 _FIRST_CUT_LEVEL, _FURTHER_CUT_LEVEL = 0.015, 0.005
@@ -14,7 +15,6 @@ _SHORTEST_PIECE, _MOST_CUTS = 20, 12
 # In standard errors: between the pieces on both sides of a cut, and from 0 for a piece to count as a lead.
 _DISTINCT, _ACTIVE = 2.6, 3.0
 _BRIEF_SHARE = 0.1
-_Z95 = 1.96
 _END_QUANTILES = (0.025, 0.5, 0.975)
 
 
@@ -41,7 +41,7 @@ class Fit(NamedTuple):
 
     @property
     def range(self) -> tuple[float, float]:
-        return self.size - _Z95 * self.error, self.size + _Z95 * self.error
+        return self.size - Z_95 * self.error, self.size + Z_95 * self.error
 
 
 class Piece(NamedTuple):
@@ -108,7 +108,7 @@ def level_pieces(link: Link, signs: Signs) -> list[Piece]:
 def _allowing_for_its_ends(link: Link, piece: Piece) -> Piece:
     """The size is less sure than its fit says, by what the longest likely extent would make of it."""
     longest = fit_size(link.between(piece.start_range[0], piece.stop_range[1]))
-    error = float(np.hypot(piece.fit.error, (longest.size - piece.fit.size) / _Z95))
+    error = float(np.hypot(piece.fit.error, (longest.size - piece.fit.size) / Z_95))
     return piece._replace(fit=piece.fit._replace(error=error))
 
 

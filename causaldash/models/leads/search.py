@@ -12,11 +12,12 @@ from causaldash.core.arrays import Flags, Floats, Ints
 from causaldash.core.ranking import largest
 from causaldash.models.leads.residuals import Residuals, lagged, residuals, score_slope, tamed
 from causaldash.models.leads.scan import Signs, random_signs, scan
+from causaldash.models.pair.regression import Z_95
+from causaldash.models.verdict import LEVEL
 from causaldash.prices.clock import Clock
 from causaldash.prices.preparation import Prepared
 from causaldash.runtime.execution import run_tasks
 
-LEVEL = 0.05
 FEWEST_DELAYS, USUAL_DELAYS, _VALUES_PER_DELAY = 2, 5, 30
 FEWEST_VALUES = 24
 # Most leads take one step, so a later one must be somewhat clearer.
@@ -206,7 +207,7 @@ def _scan_target(job: tuple[Search, int, list[int]]) -> Scanned:
     scans = np.array([statistics(left, row, search.delays, search.signs) for row in range(len(sources))])
     products = left.bounded_source * left.target_score
     slopes = np.vecdot(left.bounded_source, left.source) * score_slope(left.target[0, 0])
-    reach = np.abs(products.sum(axis=2)) + 1.96 * np.sqrt(np.vecdot(products, products))
+    reach = np.abs(products.sum(axis=2)) + Z_95 * np.sqrt(np.vecdot(products, products))
     limits = np.divide(reach, slopes, out=np.full_like(reach, np.nan), where=slopes > 0)
     return Scanned(scans[:, :, 0], scans[:, :, 1:].max(axis=1), limits.max(axis=1))
 

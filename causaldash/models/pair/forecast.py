@@ -11,6 +11,7 @@ from causaldash.core.arrays import Floats
 from causaldash.core.errors import InputError
 from causaldash.models.pair.regression import Estimate, newey_west
 from causaldash.models.pair.series import Series, complete_rows, lagged
+from causaldash.models.verdict import LEVEL
 
 _MOST_LAGS = 5
 _FEWEST_ROWS = 80
@@ -37,7 +38,7 @@ class ForecastGain:
 
     @property
     def helped(self) -> bool:
-        return self.gain > 0 and self.p < 0.05
+        return self.gain > 0 and self.p < LEVEL
 
 
 def forecast_gain(series: Series, source: str, target: str) -> ForecastGain:

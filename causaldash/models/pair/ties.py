@@ -12,6 +12,7 @@ from causaldash.core.errors import InputError
 from causaldash.models.pair.cointegration import DRAWS, CrossProducts, without_spikes
 from causaldash.models.pair.regression import Z_95, Estimate, huber, newey_west
 from causaldash.models.pair.series import Series, complete_rows, lagged
+from causaldash.models.verdict import LEVEL
 
 TieVerdict = Literal["tied", "no evidence", "steady", "identical", "untestable"]
 """Past the first two, a tie means nothing: a series returns to its own mean, one is a multiple of the other,
@@ -175,7 +176,7 @@ def find_ties(series: Series) -> Ties:
     lowest = np.sort(np.fmin.reduce(drawn[:, first[tested], second[tested]], axis=1, initial=np.nan))
     p = np.where(tested, (1 + np.searchsorted(lowest, statistics, "right")) / (1 + DRAWS), np.nan)
     verdicts = np.select(
-        [~(testable[first] & testable[second]), ~wandering, ~tested, p <= 0.05],
+        [~(testable[first] & testable[second]), ~wandering, ~tested, p <= LEVEL],
         ["untestable", "steady", "identical", "tied"],
         "no evidence",
     )

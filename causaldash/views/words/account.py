@@ -7,8 +7,7 @@ import pandas as pd
 from causaldash.core.errors import Notice
 from causaldash.core.phrases import counted, listed
 from causaldash.evidence.chance import ChanceCheck
-from causaldash.evidence.family import LEVEL
-from causaldash.models.verdict import Verdict
+from causaldash.models.verdict import LEVEL, Verdict
 from causaldash.pipeline.result import Result
 from causaldash.prices.quality import inspect_prices
 from causaldash.prices.tables import spell_date
