@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from persiantools.jdatetime import JalaliDate
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import ReadOptions, read_file
@@ -41,6 +42,12 @@ def dates_of(cells, **options):
         ("2567-02-28|2567-03-01", "2024-02-28 2024-03-01"),
         ("25670228|25670229|25670301", "2024-02-28 2024-02-29 2024-03-01"),
         ("29 ก.พ. 67|1 มี.ค. 2567|4 มีนาคม 2567", "2024-02-29 2024-03-01 2024-03-04"),
+        ("3 ม.ค. 67|3 มี.ค. 67|3 มิ.ย. 67|3 เม.ย. 67", "2024-01-03 2024-03-03 2024-04-03 2024-06-03"),
+        ("2565|2566|2567", "2022-01-01 2023-01-01 2024-01-01"),
+        ("256612|256701", "2023-12-01 2024-01-01"),
+        ("R060104|Reiwa 6/01/05", "2024-01-04 2024-01-05"),
+        ("2001-02|2002-03|2003-04", "2001-01-01 2002-01-01 2003-01-01"),
+        ("20051|20052|20053|20054|20061", "2005-01-01 2005-04-01 2005-07-01 2005-10-01 2006-01-01"),
         ("1402/06/31|۱۴۰۲/۰۷/۰۱|1403/01/01", "2023-09-22 2023-09-23 2024-03-20"),
         ("14020630|14020631|14020701", "2023-09-21 2023-09-22 2023-09-23"),
         ("1445-09-01|1445-10-01", "2024-03-11 2024-04-10"),
@@ -66,6 +73,54 @@ def test_a_calendar_in_doubt_is_asked_about(cells, message, remedied):
     with pytest.raises(InputError, match=message) as caught:
         dates_of(cells)
     assert [dates_of(cells, **remedy.changes) for remedy in caught.value.remedies] == remedied
+
+
+WEEKDAYS = pd.bdate_range("2005-01-03", periods=120)
+
+
+def by_day(heading, spell):
+    return f"{heading},X\n" + "".join(f"{spell(day)},1.5\n" for day in WEEKDAYS)
+
+
+@pytest.mark.parametrize(
+    ("heading", "spell"),
+    [
+        ("Date", lambda day: f"{day:%d/%m}/{day.year - 1957}"),
+        ("Date", lambda day: f"{day:%d-%b}-{day.year - 1957}"),
+        ("تاریخ", lambda day: JalaliDate(day.date()).strftime("%y/%m/%d")),
+        ("Date", lambda day: f"{day:%y%m%d}"),
+        ("Date", lambda day: (day - pd.Timestamp("1899-12-30")).days),
+        ("Date", lambda day: (day - pd.Timestamp("1960")).days),
+        ("Date", lambda day: (day - pd.Timestamp("1970")).days),
+        ("日期", lambda day: f"{day:%y/%m/%d}"),
+        ("วันที่", lambda day: f"{day:%d/%m/%y}"),
+    ],
+)
+def test_the_weekends_tell_the_calendar_of_short_years_and_counted_days(heading, spell):
+    assert list(read(by_day(heading, spell)).index) == list(WEEKDAYS)
+
+
+@pytest.mark.parametrize("week", ["Mon Tue Wed Thu Fri", "Mon Tue Wed Thu Fri Sat", "1111111"])
+def test_old_gregorian_dates_with_short_years_stay_so(week):
+    for year in range(1930, 2000, 3):
+        days = pd.bdate_range(str(year), periods=40, freq="C", weekmask=week)
+        assert dates_of("|".join(days.strftime("%d/%m/%y"))) == " ".join(days.astype(str))
+
+
+def test_short_years_are_asked_about_where_the_script_suggests_a_calendar():
+    # 1994 has the weekdays of 2005, which is 94 in Taiwan.
+    text = by_day("日期", lambda day: f"{day.year - 1911}/{day:%m/%d}")
+    with pytest.raises(InputError, match="Gregorian or the Taiwanese") as caught:
+        read(text)
+    assert [read(text, **remedy.changes).index[0].year for remedy in caught.value.remedies] == [1994, 2005]
+    with pytest.raises(InputError, match="may count from an era"):
+        read(by_day("日付", lambda day: f"{day.year - 1988}.{day:%m.%d}"))
+
+
+def test_dates_that_are_mostly_not_understood_are_not_offered_to_be_left_out():
+    with pytest.raises(InputError, match="cannot be read as a date") as caught:
+        read(by_day("Date", lambda day: f"{day:%d %B %Y}".replace("ch", "zo1").replace("May", "Mxy")))
+    assert not caught.value.remedies
 
 
 def rows(*columns, separator=";"):
@@ -108,6 +163,14 @@ def test_a_volume_is_known_by_its_values(headings, volumes):
     assert read(text, columns=(headings.split(";")[-1] or "Column 3",)).iloc[0].item() == volumes[0]
 
 
+def test_a_volume_is_known_by_its_values_in_a_long_table():
+    each = [
+        rows([name] * 30, CLOSES * size, VOLUMES * size).split("\n") for name, size in (("A", 1), ("B", 4))
+    ]
+    text = "Päivä;Osake;Kurssi;Vaihto" + "\n".join(line for pair in zip(*each, strict=True) for line in pair)
+    assert read(text).to_dict("list") == {"A": list(CLOSES), "B": list(CLOSES * 4)}
+
+
 def test_whole_prices_and_small_counts_are_no_volumes():
     assert read("Date;A;B;C" + rows(CLOSES, (CLOSES * 1000).astype(int), VOLUMES // 10_000)).shape[1] == 3
 
@@ -120,11 +183,17 @@ def test_whole_prices_and_small_counts_are_no_volumes():
         "Units,Index,Percent",
         "Einheit,EUR,EUR",
         "Decimals,2,2",
+        "Series Type,Original,Original\nData Type,INDEX,PERCENT\nCollection Month,1,1\nNo. Obs,30,30",
         "Region,World,World\nKind,Spot,Fixing\nPublication date,2024-05-01,2024-05-02",
     ],
 )
 def test_rows_of_notes_under_the_headings_name_nothing(notes):
     assert list(read(f"sasdate,A,B\n{notes}{rows(CLOSES, CLOSES, separator=',')}")) == ["A", "B"]
+
+
+@pytest.mark.parametrize("top", ["Title,A,B\nSeries ID,X01,X02", "Series code,X01,X02\nName of series,A,B"])
+def test_a_row_of_names_is_preferred_to_one_of_codes(top):
+    assert list(read(top + rows(CLOSES, CLOSES, separator=","))) == ["A", "B"]
 
 
 def test_wrapped_headings_are_joined_where_their_last_word_is_vague():

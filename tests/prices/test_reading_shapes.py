@@ -7,6 +7,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from babel.dates import get_month_names
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import ReadOptions, join_files, join_parts, read_file
@@ -44,9 +45,15 @@ def grid(series, down, across, labels=None):
     return table.rename_axis(columns=None) if labels is None else table.set_axis(list(labels), axis="columns")
 
 
+def by_time(series):
+    return series.groupby([series.index.date, series.index.strftime("%H:%M")]).first().unstack()
+
+
 MONTHLY, QUARTERLY, DAILY = walk("2015", 70, "MS"), walk("2010", 30, "QS"), walk("2022", 730, "D")
 HOURLY = walk("2024", 24 * 9, "h")
 BY_MONTH = grid(MONTHLY, ["year"], "month", MONTHS)
+HALF_HOURLY, WEEKLY = walk("2024", 48 * 25, "30min"), walk("2018", 104, "W-MON")
+WEEKS = pd.MultiIndex.from_frame(WEEKLY.index.isocalendar()[["year", "week"]])
 GRIDS = {
     "years by months": (MONTHLY, BY_MONTH.assign(Avg=1.5).to_csv()),
     "newest year first": (MONTHLY, BY_MONTH[::-1].to_csv(na_rep="***") + "Average,1,2,3\nSource: us"),
@@ -86,6 +93,38 @@ GRIDS = {
             f"Rates {y}\n" + grid(DAILY[y], ["day"], "month", MONTHS).to_csv() for y in ("2022", "2023")
         ),
     ),
+    "days by months of a year": (
+        DAILY["2022"],
+        grid(DAILY["2022"], ["day"], "month", (f"{month}-22" for month in MONTHS)).to_csv(),
+    ),
+    "months of a year by days": (
+        DAILY,
+        grid(DAILY, ["year", "month"], "day")
+        .set_axis(pd.period_range("2022", periods=24, freq="M"))
+        .to_csv(),
+    ),
+    "a year so far": (MONTHLY[MONTHLY.index.month < 4], BY_MONTH[MONTHS[:3]].to_csv()),
+    "quarters by their last month": (
+        QUARTERLY.shift(2, "MS"),
+        grid(QUARTERLY, ["year"], "quarter", MONTHS[2::3]).to_csv(),
+    ),
+    "years with footnotes": (MONTHLY, BY_MONTH.rename({2019: "2019 1/", 2020: "2020p"}).to_csv()),
+    "Minguo years": (MONTHLY.shift(-72, "MS"), BY_MONTH.rename(lambda year: year - 1917).to_csv()),
+    "an average in between": (MONTHLY, BY_MONTH.assign(Avg=1.5, Sum=2.5)[["Avg", *MONTHS, "Sum"]].to_csv()),
+    "weeks by years": (WEEKLY, WEEKLY.set_axis(WEEKS).unstack(0).to_csv()),
+    "days by half hours": (HALF_HOURLY, by_time(HALF_HOURLY).to_csv()),
+    "half hours by days": (HALF_HOURLY, by_time(HALF_HOURLY).T.to_csv()),
+    "hours 1 to 24 in a column": (
+        HOURLY,
+        "Date,Hour,X\n" + "\n".join(f"{time.date()},{time.hour + 1},{x}" for time, x in HOURLY.items()),
+    ),
+    "years, then quarters, then months": (
+        MONTHLY,
+        "Title,X\nRelease date,17-01-2024\n"
+        + "".join(f"{day:%Y},1.5\n" for day in MONTHLY.index[::12])
+        + "".join(f"{day:%Y} Q{day.quarter},2.5\n" for day in MONTHLY.index[::3])
+        + "".join(f"{day:%Y %b},{x}\n" for day, x in MONTHLY.items()),
+    ),
     "days by hours": (
         HOURLY,
         HOURLY.groupby([HOURLY.index.date, HOURLY.index.hour + 1]).first().unstack().add_prefix("H").to_csv(),
@@ -104,6 +143,33 @@ def test_a_calendar_grid_is_one_series(name):
     assert_is(read(text), series)
 
 
+@pytest.mark.parametrize("language", ["cs", "sk", "et", "bg", "zh", "th", "ar", "he", "hi", "ko", "vi"])
+@pytest.mark.parametrize("width", ["wide", "abbreviated"])
+def test_months_in_other_languages_lose_no_column_or_row(language, width):
+    names = [get_month_names(width, "stand-alone", language)[month] for month in range(1, 13)]
+    by_month = grid(MONTHLY, ["year"], "month", names)
+    assert_is(read(by_month.to_csv()), MONTHLY)
+    if language != "vi":
+        assert_is(read(by_month.T.to_csv()), MONTHLY)
+        assert_is(read(by_month.stack().dropna().rename_axis(["Year", "Month"]).to_csv()), MONTHLY)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "1Q|2Q|3Q|4Q",
+        "Jan-Mar|Apr-Jun|Jul-Sep|Oct-Dec",
+        "第一季度|第二季度|第三季度|第四季度",
+        "I кв.|II кв.|III кв.|IV кв.",
+        "1º trimestre|2º trimestre|3º trimestre|4º trimestre",
+    ],
+)
+def test_quarters_in_words_across_or_down(labels):
+    by_quarter = grid(QUARTERLY, ["year"], "quarter", labels.split("|"))
+    assert_is(read(by_quarter.to_csv()), QUARTERLY)
+    assert_is(read(by_quarter.stack().dropna().rename_axis(["Year", "Quarter"]).to_csv()), QUARTERLY)
+
+
 def test_grids_of_several_series_keep_their_names():
     other = walk("2015", 70, "MS", 1)
     tables = {"X": BY_MONTH, "Y": grid(other, ["year"], "month", MONTHS)}
@@ -118,6 +184,8 @@ def test_a_grid_in_doubt_is_asked_about():
     refusal(by_day, "no year")
     assert_is(read(by_day, "rates 2022.csv"), DAILY["2022"])
     refusal(BY_MONTH.to_csv().replace("2017", "2O17"), r'"2O17" \(line 4\)')
+    refusal(BY_MONTH.T.to_csv().replace("Mar", "Mxr"), r'"Mxr" \(line 4\)')
+    refusal(BY_MONTH.to_csv().replace("2020", "2020?"), r'"2020\?" \(line 7\)')
     returns = pd.Series(np.random.default_rng(0).normal(size=360).round(2), walk("1990", 360, "MS").index)
     months, series = refusal(grid(returns, ["year"], "month").to_csv(), "months of one series")
     assert_is(months, returns)
@@ -129,6 +197,8 @@ def test_columns_that_only_look_like_periods_stay_series():
     assert read(maturities.set_axis(maturities.index.year).rename_axis("Year").to_csv()).prices.shape[1] == 12
     countries = pd.DataFrame({name: walk("1990", 30, "YS", seed) for seed, name in enumerate("ABCDEFGHIJKL")})
     assert read(countries.set_axis(countries.index.year).rename_axis("Year").to_csv()).prices.shape[1] == 12
+    money = countries.iloc[:, :3].set_axis(["M1", "M2", "M3"], axis="columns")
+    assert read(money.set_axis(money.index.year).rename_axis("Year").to_csv()).prices.shape[1] == 3
     contracts = pd.DataFrame({month: walk("2024", 30, "B") for month in MONTHS})
     assert list(read(contracts.rename_axis("Date").to_csv()).prices) == MONTHS
 
@@ -260,6 +330,19 @@ DOCUMENTS = {
     "by ticker": json.dumps({"X": records(EARLY), "Y": records(OTHER)}),
     "instruments": json.dumps([{"id": name, "data": records(PAIR[name])} for name in PAIR]),
     "nested columns": json.dumps({"result": [{"timestamp": SECONDS, "quote": [PAIR.to_dict("list")]}]}),
+    "a chart's data sets": json.dumps(
+        {"labels": list(SPELLED.index), "sets": [{"label": name, "data": list(PAIR[name])} for name in PAIR]}
+    ),
+    "columns by instrument": json.dumps({name: {"t": SECONDS, "close": list(PAIR[name])} for name in PAIR}),
+    "instruments by day": json.dumps(
+        [
+            {"no": f"A{row.X}", "day": day, "rates": [{"code": name, "mid": row[name]} for name in PAIR]}
+            for day, row in SPELLED.iterrows()
+        ]
+    ),
+    "a time among the fields": json.dumps(
+        [{"X": x, "t": t, "Y": y} for t, (x, y) in zip(SECONDS, PAIR.to_numpy(), strict=True)]
+    ),
     "stata 114": stata(114),
     "stata 118": stata(118),
 }
@@ -273,3 +356,14 @@ def test_json_and_stata(name):
     assert list(reading.prices.index) == list(PAIR.index)
     with pytest.raises(InputError, match="damaged"):
         read(DOCUMENTS[name][:-300])
+
+
+def test_json_keeps_instruments_of_unequal_length_and_takes_nan_as_missing():
+    parts = {"X": SPELLED["X"], "Y": SPELLED["Y"][5:]}
+    document = {name: {"date": list(part.index), "close": list(part)} for name, part in parts.items()}
+    assert_is(read(json.dumps(document)), EARLY, OTHER[5:])
+    assert_is(read(json.dumps(records(EARLY.shift().shift(-1)))), EARLY[:-1])
+
+
+def test_json_whose_values_have_no_dates_beside_them_is_refused():
+    refusal(json.dumps({"value": list(EARLY), "dimension": {"time": list(SPELLED.index)}}), "JSON-stat")

@@ -1,5 +1,6 @@
 """An outlined grid to a table of named series."""
 
+import math
 from dataclasses import replace
 from itertools import chain
 
@@ -9,10 +10,12 @@ import pandas as pd
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import counted
 from causaldash.prices.reading import limits
-from causaldash.prices.reading.dating import Block, find_blocks, find_rows, read_moments
+from causaldash.prices.reading.date_columns import read_moments
+from causaldash.prices.reading.dating import Block, find_blocks, find_rows
 from causaldash.prices.reading.grid import Positions, each_column
 from causaldash.prices.reading.headings import Column, Kind, check_row_lengths, describe_columns, distinct
 from causaldash.prices.reading.moments import Moments, settle
+from causaldash.prices.reading.numbers import Values
 from causaldash.prices.reading.options import ReadOptions, not_found, quoted
 from causaldash.prices.reading.outline import NO_PRICES, Outline
 from causaldash.prices.reading.pivot import Pivot
@@ -46,6 +49,10 @@ def _is_daily_snapshot(moments: Moments) -> bool:
     return (moments.written > moments.written.astype("M8[D]")).sum() <= 1
 
 
+def _has_number(values: Values) -> bool:
+    return len(values) > 0 and not (math.isnan(values[-1]) and np.isnan(values).all())
+
+
 class Assembly:
     """Reads one table, and keeps what was found on the way."""
 
@@ -66,7 +73,7 @@ class Assembly:
             for block in self._blocks
         ]
         self._order = next((found.order for found in moments if found and found.order), None)
-        self._calendar = first.calendar if first and first.calendar != "gregorian" else options.calendar
+        self._calendar = (first and first.calendar) or options.calendar
         limits.check_series(sum(column.kind is Kind.NUMBER for column in self._chosen))
         self._decimal = options.decimal or find_decimal(outline, self._chosen, self.columns, self.notes)
         self._read: list[Column] = []
@@ -127,7 +134,9 @@ class Assembly:
         return chosen, [name for name in wanted if name not in known]
 
     def _without_volumes(self, chosen: dict[Column, str]) -> dict[Column, str]:
-        volumes = [] if self._options.former_names else volumes_among(self._outline, list(chosen))
+        volumes = (
+            [] if self._options.former_names else volumes_among(self._outline, self.columns, list(chosen))
+        )
         if volumes:
             self.notes.append(
                 f"Left out {quoted(column.label for column in volumes)}: the values are like a volume's, not "
@@ -195,7 +204,7 @@ class Assembly:
         parsed = dict(zip(prices, answers, strict=True))
         self.notes += chain(*notes.values())
         self._text |= {column: text for column, (_, text) in parsed.items() if len(text)}
-        filled = {column: values for column, (values, _) in parsed.items() if not np.isnan(values).all()}
+        filled = {column: values for column, (values, _) in parsed.items() if _has_number(values)}
         if not filled:
             return None
         # A column of remarks is left out whole, but a column of prices never is on account of its text.
@@ -220,7 +229,7 @@ class Assembly:
             names += own
         self._read += filled
         table = pd.DataFrame(np.concatenate(series).T, pivot.index, names, copy=False)
-        empty = np.concatenate([np.isnan(part).all(axis=1) for part in series])
+        empty = np.array([not _has_number(values) for part in series for values in part])
         labels = [(column.label, ticker) for column in filled for ticker in tickers.names]
         self.labels += [label for label, blank in zip(labels, empty, strict=True) if not blank]
         if not empty.any():

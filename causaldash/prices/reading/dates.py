@@ -3,34 +3,42 @@
 import re
 from contextlib import suppress
 from datetime import date
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from causaldash.core.errors import InputError, Remedy
-from causaldash.prices.reading.calendars import NO_DAY, Day, find_calendar, to_gregorian, without_era
+from causaldash.prices.reading.calendars import (
+    NO_DAY,
+    Day,
+    Stamps,
+    calendar_of_short_years,
+    calendar_of_years,
+    full_year,
+    gregorian_dates,
+    without_era,
+)
+from causaldash.prices.reading.months import SHORTEST_NAME, is_weekday, month_number
 from causaldash.prices.reading.options import Calendar, DateOrder
 from causaldash.prices.reading.vocabulary import fold
 
-Stamps = NDArray[np.datetime64]
 # Year, month and day, by the order that gives them. The key is None if the spelling allows only one reading.
 Readings = dict[DateOrder | None, Day]
 
 # Separates the day from the time of day. Python and Arrow both use it.
 DAY_AND_CLOCK = r"^(?P<day>.*?)(?:[ T,_]+(?P<clock>\d\d?:\d\d.*|\d{6}Z?))?$"
 _ORDERS: tuple[DateOrder, ...] = ("day-first", "month-first", "year-first")
-_LANGUAGES = "en de fr es pt it nl pl ru uk tr sv da nb fi cs ro hu id el"
-_FILLERS = set(fold("de del of st nd rd th er г r 年 月 日 년 월 일").split())
+_FILLERS = set(fold("de del of st nd rd th er г р r m d gada 年 月 日 년 월 일").split())
+_YEAR_SIGN = re.compile(fold("年|년"))
 _TRIPLE = re.compile(r"(\d{1,4}) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{1,4})\.?|(\d{4})(\d\d)(\d\d)")
 _YEAR_MONTH = re.compile(
-    r"(?P<year>\d{4}|1[0-2]\d) ?[-/m]m?(?P<month>\d\d?)|(?P<month2>\d\d?)[-/](?P<year2>\d{4})"
+    r"(?P<year>\d{4}|1[0-2]\d) ?[-/:m]m?(?P<month>\d\d?)|(?P<month2>\d\d?)[-/](?P<year2>\d{4})"
 )
-_QUARTER = re.compile(r"(\d{4})[-/: ]?[qt]([1-4])|[qt]([1-4])[-/ ]?(\d{4})|([1-4])q ?(\d{4})")
+_QUARTER = re.compile(r"(\d{4})[-/: ]?[qtk]([1-4])|[qtk]([1-4])[-/ ]?(\d{4})|([1-4])q ?(\d{4})")
 _BRACKETED_WEEKDAY = re.compile(r" ?\([^\W\d]{1,3}\)$")
 _RANGE = re.compile(r"(\d{4}-\d\d-\d\d)(?:/| - | to )\d{4}-\d\d-\d\d")
 _WEEK = re.compile(r"(\d{4})-?w(\d\d)")
-_YEAR = re.compile(r"(?:yr?|fy) ?(\d{4})|(\d{4})(?: \[yr\d{4}\]| ?年度?)")
+_YEAR = re.compile(r"(?:yr?|fy) ?(\d{4})|(\d{4}|1[01]\d)(?: \[yr\d{4}\]| ?年度?)")
 
 
 def looks_like_date(cell: str) -> bool:
@@ -40,31 +48,38 @@ def looks_like_date(cell: str) -> bool:
 
 
 def parse_days(
-    cells: list[str], order: DateOrder | None, calendar: Calendar | None = None
-) -> tuple[Stamps, DateOrder | None, Calendar]:
-    """The dates of distinct cells (NaT for others), and the order and calendar that they turn out to have."""
+    cells: list[str], order: DateOrder | None, calendar: Calendar | None = None, headings: str = ""
+) -> tuple[Stamps, DateOrder | None, Calendar | None]:
+    """The dates of distinct cells (NaT for others), and the order and calendar that they turn out to have.
+
+    Order and calendar are None if the spelling leaves no choice.
+    The script of the table's ``headings`` is a clue to the calendar.
+    """
     found = [readings(cell) for cell in cells]
     _check_month_and_year(cells, found)
-    written = {cell: next(iter(each.values())) for cell, each in zip(cells, found, strict=True) if each}
-    if calendar is None:
-        calendar = find_calendar(list(written.values()), next(iter(written))) if written else "gregorian"
-    if calendar != "gregorian":
-        order = order or ("year-first" if calendar == "minguo" else None)
-        found = [{key: to_gregorian(day, calendar) for key, day in each.items()} for each in found]
+    example = next((cell for cell, each in zip(cells, found, strict=True) if each), None)
+    if example is None:
+        return gregorian_dates([NO_DAY] * len(cells), "gregorian"), None, calendar
+    used = calendar or calendar_of_years([next(iter(each.values())) for each in found if each], example)
     if all(None in each for each in found if each):
-        return _dates(found, None), None, calendar
-    dates = {candidate: _dates(found, candidate) for candidate in _ORDERS}
-    order = order or _find_order(cells, dates)
-    _check_half_converted(cells, found, dates[order])
-    return dates[order], order, calendar
+        order = None
+    elif order is None and used == "minguo":
+        order = "year-first"
+    elif order is None:
+        order = _find_order(cells, {each: gregorian_dates(_days(found, each), used) for each in _ORDERS})
+    days, plain = _days(found, order), without_era(fold(example))
+    if calendar is None and used == "gregorian" and not re.search(r"\d{3}", plain) and max(days) != NO_DAY:
+        year_first = order == "year-first" or bool(_YEAR_SIGN.search(plain))
+        dated = [day for day in days if day != NO_DAY]
+        calendar = used = calendar_of_short_years(dated, example, year_first, headings)
+    dates = gregorian_dates(days, used)
+    if order:
+        _check_half_converted(cells, found, dates)
+    return dates, order, calendar if used == "gregorian" else used
 
 
-def month_number(word: str) -> int | None:
-    """The month that a folded word names or abbreviates, in any of the languages."""
-    word = word.strip(". ")
-    if len(word) < 3 or not word.isalpha():
-        return None
-    return _calendar_words("en")[0].get(word) or _calendar_words(_LANGUAGES)[0].get(word)
+def _days(found: list[Readings], order: DateOrder | None) -> list[Day]:
+    return [each.get(None) or each.get(order, NO_DAY) for each in found]
 
 
 @lru_cache(maxsize=4096)
@@ -96,80 +111,42 @@ def _three_numbers(first: str, middle: str, last: str) -> Readings:
         return {None: (int(first), int(middle), int(last))}
     found: Readings = {}
     if len(first) <= 2 and len(last) in (2, 4):
-        found["day-first"] = (full_year(last), int(middle), int(first))
-        found["month-first"] = (full_year(last), int(first), int(middle))
+        found["day-first"] = (_year(last), int(middle), int(first))
+        found["month-first"] = (_year(last), int(first), int(middle))
     if len(first) == 2 and len(last) <= 2:
-        found["year-first"] = (full_year(first), int(middle), int(last))
+        found["year-first"] = (_year(first), int(middle), int(last))
     return found
 
 
 def _with_words(text: str) -> Readings:
-    numbers = re.findall(r"\d+", text)
-    names = [word for word in re.findall(r"[^\W\d_]+", text) if word not in _FILLERS]
-    if not 1 <= len(numbers) <= 3 or len(names) > 2 or not re.search(r"[^\W\d_]", text):
+    numbers, words = re.findall(r"\d+", text), re.findall(r"[^\W\d_]+", text)
+    names = [word for word in words if word not in _FILLERS]
+    if not words or len(names) > 2 or not 1 <= len(numbers) <= 3:
         return {}
-    if len(numbers) < 3 and names and len(names[-1]) < 3:
-        return {}  # Too short for a month, as in "S&P 500": the languages are slow to load.
-    months, weekdays = _calendar_words("en")
-    if not all(name in months or name in weekdays for name in names):
-        months, weekdays = _calendar_words(_LANGUAGES)
     if len(numbers) == 3:
         # A letter that touches the first number is an era, though H is Monday in Hungary.
-        plain = weekdays.issuperset(names) and not re.match(r"[^\W\d]\.?\d", text)
-        return _three_numbers(*numbers) if plain else {}
-    if not names:
-        return (
-            {None: (int(numbers[0]), int(numbers[1]), 1)}
-            if list(map(len, numbers[:-1])) in ([3], [4])
-            else {}
-        )
+        if not all(map(is_weekday, names)) or re.match(r"[^\W\d]\.?\d", text):
+            return {}
+        found = _three_numbers(*numbers)
+        if None in found or not _YEAR_SIGN.search(text):
+            return found
+        return {None: found["year-first"]} if "year-first" in found else {}
+    if not names:  # 2024年1月
+        is_month = len(numbers) == 2 and len(numbers[0]) in (3, 4)
+        return {None: (int(numbers[0]), int(numbers[1]), 1)} if is_month else {}
     # "mar" is both a month and a Tuesday, and the weekday comes first.
-    if names[-1] not in months or not weekdays.issuperset(names[:-1]):
+    month = len(names[-1]) >= SHORTEST_NAME and month_number(names[-1])
+    if not month or not all(map(is_weekday, names[:-1])):
         return {}
     *day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
     # A spreadsheet takes "Jan-05" for a day, and writes it back as "5-Jan".
     if len(year) not in (2, 4) and (day or not re.match(r"\d-", text)):
         return {}
-    return {None: (full_year(year), months[names[-1]], int(day[0]) if day else 1)}
+    return {None: (_year(year), month, int(day[0]) if day else 1)}
 
 
-@cache
-def _calendar_words(languages: str) -> tuple[dict[str, int], set[str]]:
-    """Months by name or by any beginning that fits only one, and the names of weekdays."""
-    from babel.dates import get_day_names, get_month_names
-
-    fits: dict[str, set[int]] = {"mrz": {3}}
-    weekdays = set()
-    for language in languages.split():
-        for width in ("wide", "abbreviated"):
-            weekdays |= {fold(name).strip(".") for name in get_day_names(width, locale=language).values()}
-            for context in ("format", "stand-alone"):
-                for month, spelled in get_month_names(width, context, language).items():
-                    name = fold(spelled).strip(".")
-                    for length in range(3, len(name) + 1):
-                        # Finnish "marraskuu" is November, but "mar" is March everywhere.
-                        if (name[:length], month) != ("mar", 11):
-                            fits.setdefault(name[:length], set()).add(month)
-    return {name: min(months) for name, months in fits.items() if len(months) == 1}, weekdays
-
-
-def full_year(digits: str) -> int:
-    """Two digits stand for the latest such year up to next year."""
-    latest = date.today().year + 1
-    return int(digits) if len(digits) == 4 else latest - (latest - int(digits)) % 100
-
-
-def _dates(found: list[Readings], order: DateOrder | None) -> Stamps:
-    parts = np.array([each.get(None) or each.get(order, NO_DAY) for each in found], np.int64)
-    return from_parts(*parts.reshape(-1, 3).T)
-
-
-def from_parts(year: NDArray, month: NDArray, day: NDArray) -> Stamps:
-    """NaT where there is no such day."""
-    months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
-    days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
-    exists = (year >= 1000) & (year <= 2500) & (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
-    return np.where(exists, days.astype("M8[us]"), np.datetime64("NaT", "us"))
+def _year(digits: str) -> int:
+    return int(digits) if len(digits) == 4 else full_year(int(digits))
 
 
 def _find_order(cells: list[str], dates: dict[DateOrder, Stamps]) -> DateOrder:
@@ -183,7 +160,8 @@ def _find_order(cells: list[str], dates: dict[DateOrder, Stamps]) -> DateOrder:
             f"Some dates have the day first ({cells[day_only.argmax()]}) and some the month "
             f"({cells[month_only.argmax()]}). Download the file again, or spell all dates in one way."
         )
-    # 15/03/21 can nearly always be read year first too, but the rows then leap about by years.
+    # 15/03/21 can nearly always be read year first too, but the rows then leap about by years. The other
+    # way round it takes far more to overrule the usual orders.
     travel = {order: np.abs(np.diff(dates[order][valid[order]].astype("M8[D]"))).sum() for order in orders}
     if "year-first" in orders and travel["year-first"] > min(travel.values()):
         orders.remove("year-first")
@@ -196,12 +174,22 @@ def _find_order(cells: list[str], dates: dict[DateOrder, Stamps]) -> DateOrder:
     differs = np.any([valid[orders[0]] & (dates[order] != dates[orders[0]]) for order in orders], axis=0)
     if not differs.any():
         return orders[0]
+    if "month-first" in orders and _are_american_months(cells, dates["month-first"]):
+        return "month-first"
     example = differs.argmax()
     meanings = " or ".join(f"{dates[order][example].item():%d %B %Y}".lstrip("0") for order in orders)
     raise InputError(
         f"Day and month cannot be told apart: {cells[example]} is {meanings}. Say which comes first.",
         [Remedy(_describe(order, dates[order][valid[order]]), {"date_order": order}) for order in orders],
     )
+
+
+def _are_american_months(cells: list[str], stamps: Stamps) -> bool:
+    """1/1/2010, 2/1/2010 and so on for over a year, with slashes and no zeros, as Americans write."""
+    dated = [cell for cell, missing in zip(cells, np.isnat(stamps), strict=True) if not missing]
+    days = np.unique(stamps[~np.isnat(stamps)])
+    over_a_year = days[-1] - days[0] > np.timedelta64(366, "D")
+    return over_a_year and all(re.fullmatch(r"[1-9]\d?/1/\d+", cell) for cell in dated)
 
 
 def _describe(order: DateOrder, stamps: Stamps) -> str:

@@ -1,24 +1,25 @@
 """Which dates go with which columns, and which rows belong to the table."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from causaldash.core.errors import InputError, Remedy
 from causaldash.core.phrases import counted, listed
-from causaldash.prices.reading import vocabulary
-from causaldash.prices.reading.grid import Positions
+from causaldash.prices.reading.grid import Mask, Positions
 from causaldash.prices.reading.headings import Column, Kind
-from causaldash.prices.reading.moments import Moments, parse_counted, parse_spelled
-from causaldash.prices.reading.numbers import is_blank, is_missing, is_number, parse_numbers
-from causaldash.prices.reading.options import CALENDARS, ReadOptions, not_found
+from causaldash.prices.reading.moments import Moments
+from causaldash.prices.reading.numbers import is_blank, is_missing, is_number, matches, parse_numbers
+from causaldash.prices.reading.options import ReadOptions, not_found
 from causaldash.prices.reading.outline import Outline, is_mostly_digits
 from causaldash.prices.reading.vocabulary import date_rank
 
 _SPELL_DATES = "Spell dates like 2024-01-31."
+# More unreadable dates than this are a spelling that is not understood, and leaving them out mends nothing.
+_STRAY_SHARE = 0.1
+_PERIODS = (r"^\d{4}$", r"^\d{4}[- ]?Q\d$", r"^\d{4}[- M](\d\d|[A-Za-z]{3})$")
 
 
 @dataclass(frozen=True)
@@ -78,60 +79,6 @@ def _check_undated(outline: Outline, columns: list[Column]) -> None:
             )
 
 
-def read_moments(outline: Outline, block: Block, options: ReadOptions, notes: list[str]) -> Moments | None:
-    """The moment of each row from the outline's start on."""
-    if block.date is None:
-        return None
-
-    def cells(column: Column) -> pa.Array:
-        return outline.grid.columns[column.position][outline.start :]
-
-    count = outline.dates[block.date.position]
-    try:
-        moments = (
-            parse_counted(cells(block.date), count, options.calendar)
-            if count
-            else parse_spelled(cells(block.date), options.date_order, options.calendar)
-        )
-    except InputError as error:
-        raise InputError(f'Column "{block.date.label}": {error.message}', error.remedies) from None
-    if count in ("Excel days", "Unix time"):
-        notes.append(f'The numbers in "{block.date.label}" were read as {count}.')
-    if moments.calendar != "gregorian":
-        notes.append(f"Dates were converted from the {CALENDARS[moments.calendar]} calendar.")
-    if count == "years":
-        parts = [
-            pc.replace_substring_regex(cells(column), r"^(\d)$", r"Q\1")
-            if unit == "quarter"
-            else cells(column)
-            for unit, terms in vocabulary.CALENDAR.items()
-            for column in block.columns
-            if vocabulary.is_one_of(column.heading, terms)
-        ]
-        if parts:
-            # A year may be written only beside its first month.
-            ditto = is_blank(cells(block.date)) & ~is_blank(parts[0])
-            years = pc.fill_null_forward(pc.if_else(ditto, None, cells(block.date))).fill_null("")
-            moments = parse_spelled(pc.binary_join_element_wise(years, *parts, "-"), None, None)
-    clock = next((column for column in block.columns if column.kind is Kind.CLOCK), None)
-    if clock is None or (moments.written > moments.written.astype("M8[D]")).any():
-        return moments
-    # A day may be written only beside its first time.
-    ditto = is_blank(cells(block.date)) & ~is_blank(cells(clock))
-    days = np.where(ditto, pd.Series(moments.written).ffill(), moments.written)
-    return replace(moments, written=days).at(_as_times(cells(clock), outline.sampled(clock.position)))
-
-
-def _as_times(cells: pa.Array, sampled: list[str]) -> pa.Array:
-    """Times that are stored as numbers have lost their leading zeros (93000), or are hours alone."""
-    if not sampled[0].isdigit():
-        return cells
-    longest = max(map(len, sampled))
-    if longest <= 2:
-        return pc.binary_join_element_wise(cells, "00", ":")
-    return pc.utf8_lpad(cells, 6 if longest > 4 else 4, "0")
-
-
 def find_rows(
     outline: Outline, block: Block, moments: Moments | None, options: ReadOptions, notes: list[str]
 ) -> Positions:
@@ -139,10 +86,10 @@ def find_rows(
     grid, start = outline.grid, outline.start
     if block.date is None or moments is None:
         return _undated_rows(outline, block)
-    dated = ~np.isnat(moments.written)
-    if dated.all():
+    dated, totals = ~np.isnat(moments.written), _longer_periods(outline, block.date, notes)
+    if dated.all() and not totals.any():
         return np.arange(start, len(grid))
-    rows, rest = start + np.flatnonzero(dated), start + np.flatnonzero(~dated)
+    rows, rest = start + np.flatnonzero(dated & ~totals), start + np.flatnonzero(~dated & ~totals)
     labels = grid.columns[block.date.position].take(rest)
     priced, worded = np.zeros(len(rest), bool), np.zeros(len(rest), bool)
     for column in block.columns:
@@ -150,9 +97,7 @@ def find_rows(
         above = pc.is_in(cells, grid.columns[column.position][:start]).to_numpy(zero_copy_only=False)
         priced |= is_number(cells) & ~above
         worded |= ~is_missing(cells) & ~above
-    comment = pc.match_substring_regex(grid.columns[0].take(rest), "^#($|[^N])").to_numpy(
-        zero_copy_only=False
-    )
+    comment = matches(grid.columns[0].take(rest), "^#($|[^N])")
     inside = rest < rows.max(initial=0)
     # Below the last date, the first line of words starts the footer.
     footer, priced_below = np.zeros(len(rest), bool), priced[::-1].cumsum()[::-1] - priced
@@ -163,11 +108,12 @@ def find_rows(
             break
     faulty = rest[worded & (inside | priced) & ~footer & ~comment]
     if (len(faulty) and not options.text_as_missing) or not len(rows):
+        few = len(rows) and len(faulty) <= max(3, _STRAY_SHARE * len(rows))
         places = [f'"{grid.cell(row, block.date.position)[:40]}" ({grid.place(row)})' for row in faulty[:5]]
         raise InputError(
             f'Column "{block.date.label}" has {counted(len(faulty), "cell")} that cannot be read as a date: '
             f"{listed(places + [''] * (len(faulty) - len(places)))}. {_SPELL_DATES}",
-            [Remedy("Leave out these rows", {"text_as_missing": True})] if len(rows) else [],
+            [Remedy("Leave out these rows", {"text_as_missing": True})] if few else [],
         )
     skipped = rest[worded | ~is_missing(labels)]
     if len(skipped):
@@ -175,6 +121,19 @@ def find_rows(
             f"Skipped {counted(len(skipped), grid.unit)} without a date, from {grid.place(skipped[0])}."
         )
     return rows
+
+
+def _longer_periods(outline: Outline, date: Column, notes: list[str]) -> Mask:
+    """The rows of years and quarters in a column that has their months too, or of years among quarters."""
+    cells = outline.cells(date.position)
+    if not matches(pa.array(outline.sampled(date.position)), "|".join(_PERIODS[1:])).any():
+        return np.zeros(len(cells), bool)
+    found = [rows for pattern in _PERIODS if (rows := matches(cells, pattern)).any()]
+    if len(found) < 2 or found[-1].sum() < 2 * found[-2].sum():
+        return np.zeros(len(cells), bool)
+    longer = np.any(found[:-1], axis=0)
+    notes.append(f"Left out {counted(int(longer.sum()), 'row')} of years or quarters among shorter periods.")
+    return longer
 
 
 def _undated_rows(outline: Outline, block: Block) -> Positions:

@@ -117,12 +117,12 @@ def _read_even_lines(
     on_odd_line: Callable[[pyarrow.csv.InvalidRow], str] | None = None,
 ) -> list[pa.Array]:
     names = [str(column) for column in range(width)]
+    # Each block has a cost for every column, so wide tables are read in fewer.
+    block = _LONGEST_LINE * (4 if width > 200 else 1)
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text),
         # Arrow numbers the odd lines only when it uses one thread.
-        pyarrow.csv.ReadOptions(
-            column_names=names, use_threads=on_odd_line is None, block_size=_LONGEST_LINE
-        ),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=on_odd_line is None, block_size=block),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=b'"' in text,

@@ -13,7 +13,7 @@ _FIGURES_AS_SPACES = bytes.maketrans(_FIGURES, b" " * len(_FIGURES))
 def detect_encoding(content: bytes) -> str:
     """chardet's guess. It is shown the words alone, since a table's figures would drown its few letters."""
     if content.isascii():  # Nothing to guess, and chardet is slow to import.
-        return "utf_8"
+        return "ascii"
     import chardet
 
     # In a long table, the first name that tells may be far down.
@@ -27,7 +27,7 @@ def detect_encoding(content: bytes) -> str:
 
 
 def as_utf8(content: bytes, encoding: str) -> bytes:
-    if encoding == "utf_8" and content.isascii():
+    if encoding == "ascii":
         return content
     try:
         text = content.decode(encoding)

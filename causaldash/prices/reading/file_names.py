@@ -1,6 +1,7 @@
 """What a file's name says about the series in it."""
 
 import re
+from functools import lru_cache
 
 from causaldash.prices.reading.former import former_series_name
 
@@ -22,6 +23,7 @@ _PART = re.compile(
 _BAR_SIZE = re.compile(r"[-_]\d+(?:[smhdw]|mo|min)$")
 
 
+@lru_cache(maxsize=1024)
 def series_name(file_name: str, former: bool = False) -> str:
     """A file's name without its folder, its extension and what download pages add."""
     stem = re.sub(rf"(?i)(\.({EXTENSIONS}))+$", "", re.split(r"[/\\]", file_name)[-1])

@@ -105,11 +105,11 @@ def _open(name: str, content: bytes, options: ReadOptions) -> _Found:
     if STATA.match(content):
         return _tables_in(read_stata(content), name, options)
     encoding = options.encoding or detect_encoding(content)
-    if options.former_names and not options.encoding and not encoding.startswith("utf"):
+    if options.former_names and not options.encoding and not encoding.startswith(("ascii", "utf")):
         encoding = former_encoding(content)
     text = as_utf8(content, encoding)
     found = _tables_in(read_json(text) if JSON.match(text) else read_text(text), name, options)
-    found.encoding = None if text is content and text.isascii() else encoding
+    found.encoding = None if encoding == "ascii" else encoding
     return found
 
 

@@ -9,10 +9,17 @@ import numpy as np
 import pyarrow as pa
 
 from causaldash.core.spreadsheet import unguarded
-from causaldash.prices.reading.dates import looks_like_date
+from causaldash.prices.reading.date_parts import date_part
 from causaldash.prices.reading.numbers import is_number
 from causaldash.prices.reading.outline import Outline
-from causaldash.prices.reading.vocabulary import date_rank, heads_note, split_field, ticker_rank, words
+from causaldash.prices.reading.vocabulary import (
+    date_rank,
+    heads_names,
+    heads_note,
+    split_field,
+    ticker_rank,
+    words,
+)
 
 
 class Headings(NamedTuple):
@@ -33,7 +40,7 @@ def find_headings(outline: Outline, values: list[int], former: bool) -> Headings
         # Side by side, a name may stand above the dates alone.
         rows = [*rows[:-1], ["", *rows[-1][:-1]]] if not date_rank(_corner(rows[-1], outline)) else rows
     rows = rows if former else _without_notes(rows, outline, values)
-    main = _main_row(rows, outline, values)
+    main = _main_row(rows, outline, values, former)
     nobody = [""] * len(outline.grid.columns)
     if main is None:
         return Headings(nobody, nobody, nobody, {})
@@ -50,24 +57,27 @@ def _without_notes(rows: list[list[str]], outline: Outline, values: list[int]) -
         label, cells = _corner(row, outline), [row[at] for at in values]
         if not label or date_rank(label) > 1 or ticker_rank(label):
             return False
-        if date_rank(label):  # "Publication date"
-            return all(map(looks_like_date, cells)) and among_notes
-        return among_notes or heads_note(label) or bool(is_number(pa.array(cells, pa.string())).all())
+        numbers = bool(is_number(pa.array(cells, pa.string())).all())
+        if date_rank(label):  # "Release date" or "Data type", though the last row may head the dates.
+            dates = all(date_part(cell, "date") for cell in cells)
+            return dates or (among_notes and (numbers or row is not rows[-1]))
+        return among_notes or heads_note(label) or numbers
 
     def distinct(row: list[str]) -> int:
         return len({row[at] for at in values} - {""})
 
-    names = next(
-        (at for at, row in enumerate(rows) if distinct(row) == len(values) and not is_note(row)), None
-    )
-    if names is None or not outline.dates:
+    naming = [at for at, row in enumerate(rows) if distinct(row) == len(values) and not is_note(row)]
+    if not naming or not outline.dates:
         return rows
+    names = next((at for at in naming if heads_names(_corner(rows[at], outline))), naming[0])
     # Once the same word stands under every name ("Daily"), the labelled rows are about the series.
     among_notes = any(
         distinct(row) == 1 < len(values) and all(row[at] for at in values) and not _is_fields(row, values)
         for row in rows[names + 1 : -1]
     )
     below = [row for row in rows[names + 1 :] if _is_fields(row, values) or not is_note(row, among_notes)]
+    if heads_names(_corner(rows[names], outline)):  # Their codes are then notes too.
+        below = [row for row in below if _is_fields(row, values) or not ticker_rank(_corner(row, outline))]
     return [*rows[: names + 1], *below]
 
 
@@ -128,7 +138,7 @@ def _corner(row: list[str], outline: Outline) -> str:
     return max((row[column] for column in outline.dates), key=date_rank, default=row[0])
 
 
-def _main_row(rows: list[list[str]], outline: Outline, values: list[int]) -> int | None:
+def _main_row(rows: list[list[str]], outline: Outline, values: list[int], former: bool) -> int | None:
     """The row that heads the columns, as against titles, units and notes."""
     headed = [index for index, row in enumerate(rows) if any(row[at] for at in values)]
     full = [index for index in headed if 2 * sum(bool(rows[index][at]) for at in values) >= len(values)]
@@ -148,6 +158,7 @@ def _main_row(rows: list[list[str]], outline: Outline, values: list[int]) -> int
         *[index for index in reversed(dated) if date_rank(corners[index]) > 1],
         *[index for index in reversed(dated) if index in full and len(words(corners[index])) < 3],
         *sorted((index for index in full if not corners[index]), key=lambda index: rows[index].count("")),
+        *[index for index in full if heads_names(corners[index]) and not former],
         *[index for index in full if ticker_rank(corners[index])],
         *reversed(full),
     ]

@@ -10,6 +10,7 @@ import numpy as np
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import vocabulary
+from causaldash.prices.reading.grid import Mask
 from causaldash.prices.reading.heading_rows import find_headings
 from causaldash.prices.reading.moments import CLOCK
 from causaldash.prices.reading.numbers import rough_numbers
@@ -35,7 +36,7 @@ class Kind(Enum):
     EMPTY = auto()  # as far as the sample shows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     position: int
     kind: Kind
@@ -46,7 +47,10 @@ class Column:
 
 
 def describe_columns(outline: Outline, former: bool) -> list[Column]:
-    kinds = [_kind_of_cells(outline, position) for position in range(len(outline.grid.columns))]
+    # Rows without any number are footers, or have nothing to tell.
+    telling = outline.body & outline.grid.sample.number.any(axis=1)
+    rows = telling if telling.any() else outline.body
+    kinds = [_kind_of_cells(outline, rows, position) for position in range(len(outline.grid.columns))]
     values = [at for at, kind in enumerate(kinds) if kind is Kind.NUMBER]
     values = values or [at for at, kind in enumerate(kinds) if kind is not Kind.DATE]
     headings, fields, owners, wrapped = find_headings(outline, values, former)
@@ -81,15 +85,13 @@ def distinct(names: Iterable[str]) -> list[str]:
     return result
 
 
-def _kind_of_cells(outline: Outline, position: int) -> Kind:
+def _kind_of_cells(outline: Outline, rows: Mask, position: int) -> Kind:
     if position in outline.dates:
         return Kind.DATE
-    sample, body = outline.grid.sample, outline.body
-    # Rows without any number are footers, or have nothing to tell.
-    telling = body & sample.number.any(axis=1)
-    body = telling if telling.any() else body
-    numbers = sample.number[body, position].sum()
-    texts = sample.cells[body & sample.text[:, position], position]
+    sample = outline.grid.sample
+    numbers = np.count_nonzero(sample.number[rows, position])
+    texts = sample.cells[rows & sample.text[:, position], position]
+    # A mark such as "closed" may fill most of a column of prices, but many different words do not.
     if numbers and 4 * numbers >= len(set(texts)):
         return Kind.NUMBER
     if not len(texts):

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from causaldash.prices.reading.counts import OTHER_CALENDAR, Count, from_count
-from causaldash.prices.reading.dates import DAY_AND_CLOCK, Stamps, parse_days
+from causaldash.prices.reading.calendars import Stamps
+from causaldash.prices.reading.counts import EPOCHS, Count, from_count
+from causaldash.prices.reading.dates import DAY_AND_CLOCK, parse_days
 from causaldash.prices.reading.numbers import Values, parse_numbers
 from causaldash.prices.reading.options import Calendar, DateOrder
 from causaldash.prices.reading.zones import in_utc
@@ -38,7 +39,7 @@ class Moments:
     written: Stamps
     offsets: Spans | None = None
     order: DateOrder | None = None
-    calendar: Calendar = "gregorian"
+    calendar: Calendar | None = None
 
     @cached_property
     def ranked(self) -> tuple[NDArray[np.intp], Stamps]:
@@ -66,7 +67,9 @@ class Moments:
         return replace(self, written=self.written + spans, offsets=offsets)
 
 
-def parse_spelled(cells: pa.Array, order: DateOrder | None, calendar: Calendar | None) -> Moments:
+def parse_spelled(
+    cells: pa.Array, order: DateOrder | None, calendar: Calendar | None, headings: str
+) -> Moments:
     # Other calendars are written like ISO 8601 too.
     if calendar in (None, "gregorian") and re.match(r"1[6-9]|20[0-3]", cells[0].as_py()):
         with suppress(pa.ArrowInvalid):
@@ -75,7 +78,7 @@ def parse_spelled(cells: pa.Array, order: DateOrder | None, calendar: Calendar |
     distinct = cells.dictionary_encode()
     parts = pc.extract_regex(distinct.dictionary, f"(?s){DAY_AND_CLOCK}")
     days = parts.field("day").dictionary_encode()
-    stamps, order, calendar = parse_days(days.dictionary.to_pylist(), order, calendar)
+    stamps, order, calendar = parse_days(days.dictionary.to_pylist(), order, calendar, headings)
     moments = Moments(stamps[days.indices.to_numpy()], order=order, calendar=calendar)
     return moments.at(parts.field("clock")).take(distinct.indices.to_numpy())
 
@@ -95,11 +98,9 @@ def _parse_iso(cells: pa.Array) -> Moments:
     return Moments(written, written - universal)
 
 
-def parse_counted(cells: pa.Array, count: Count, calendar: Calendar | None) -> Moments:
-    if count == "another calendar":
-        return parse_spelled(pc.replace_substring_regex(cells, OTHER_CALENDAR, r"\1-\2-\3"), None, calendar)
+def parse_counted(cells: pa.Array, count: Count) -> Moments:
     values = parse_numbers(cells, ".")[0]
-    if count in ("Excel days", "YYYY.MM"):
+    if count in (*EPOCHS, "YYYY.MM"):
         values = np.where(np.isnan(values), parse_numbers(cells, ",")[0], values)
     offsets = np.zeros(len(values), "m8[us]") if count == "Unix time" else None
     return Moments(from_count(values, count), offsets)

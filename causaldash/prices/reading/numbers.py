@@ -77,16 +77,16 @@ def parse_numbers(cells: pa.Array, decimal: DecimalMark) -> tuple[Values, NDArra
     if decimal == "." or not pc.any(pc.match_substring(cells, ".")).as_py():
         plain = cells if decimal == "." else pc.replace_substring(cells, ",", ".")
         with suppress(pa.ArrowInvalid):
-            return _finite(_cast(plain, pc.invert(pc.binary_length(cells).cast(pa.bool_()))))
+            return _finite(_cast(plain, is_blank(cells)))
         with suppress(pa.ArrowInvalid):
-            return _finite(_cast(plain, pc.is_in(cells, _COMMON_MISSING)))
+            return _finite(_cast(plain, pc.is_in(cells, _COMMON_MISSING).to_numpy(False)))
     tidy = _tidy(cells)
     valid = matches(tidy, _grammar(decimal))
     for mark in (_GROUPING[decimal], " ", "'", "’"):
         tidy = pc.replace_substring(tidy, mark, "")
     for old, new in [(",", "."), *((letter, f"e{power}") for letter, power in _SCALES.items())]:
         tidy = pc.replace_substring(tidy, old, new)
-    values, infinite = _finite(_cast(tidy, pa.array(~valid)))
+    values, infinite = _finite(_cast(tidy, ~valid))
     return values, infinite | (~valid & ~is_missing(cells))
 
 
@@ -96,8 +96,8 @@ def rough_numbers(cells: NDArray[np.object_]) -> Values:
     return parse_numbers(flat, evident_mark(flat[:2_000]) or ".")[0].reshape(cells.shape)
 
 
-def _cast(cells: pa.Array, skipped: pa.Array) -> Values:
-    if skipped.true_count:
+def _cast(cells: pa.Array, skipped: NDArray[np.bool_]) -> Values:
+    if skipped.any():
         cells = pc.if_else(skipped, None, cells)
     return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
 

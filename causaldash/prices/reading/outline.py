@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading.counts import Count, find_count, runs_like_calendar
@@ -21,6 +22,7 @@ _NOTED = 3
 # Further down, the sample skips rows, which would spoil the steps between counted dates.
 _UNBROKEN_ROWS = 50
 _ROWS_ABOVE_DATES_ACROSS = 30
+_UNIX_TIME = re.compile(r"1\d{8}0(000)?")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Outline:
     def body(self) -> Mask:
         """The rows of the grid's sample that lie in the table."""
         return self.grid.sample.rows >= self.start
+
+    def cells(self, column: int) -> pa.Array:
+        """A whole column of the table."""
+        return self.grid.columns[column][self.start :]
 
     def sampled(self, column: int) -> list[str]:
         """The filled cells of a column in the sample of the table."""
@@ -77,7 +83,9 @@ def is_mostly_digits(cell: str) -> bool:
 
 def _spelled_dates(sample: Sample) -> Mask:
     dated = np.zeros_like(sample.text)
-    dated[sample.text] = [looks_like_date(cell) for cell in sample.cells[sample.text]]
+    texts = sample.cells[sample.text]
+    dates = set(filter(looks_like_date, set(texts)))
+    dated[sample.text] = [cell in dates for cell in texts]
     return dated
 
 
@@ -131,17 +139,24 @@ def _counted_columns(sample: Sample, unheaded: bool) -> list[_Dates]:
     """Numbers are dates under a heading that says so, or in an outer column that runs like a calendar."""
     found: list[_Dates] = []
     numeric = np.flatnonzero(_mostly_numbers(sample))
+    # The first number may stand in a note, so the headings are the text above the second.
+    counts = sample.number.cumsum(axis=0)
+    is_heading = sample.text & (counts < np.minimum(2, counts[-1]))
     for position, column in enumerate(numeric):
-        rows = sample.number[:, column].copy()
-        # The first number may stand in a note, so the headings are the text above the second.
-        above = np.flatnonzero(sample.text[: np.flatnonzero(rows)[:2][-1], column])
-        headings = sample.cells[above, column]
+        headings = sample.cells[is_heading[:, column], column]
         rank = max(map(date_rank, headings), default=0)
-        if not rank and not (unheaded and not found and position in (0, 1, len(numeric) - 1)):
+        if not rank and (found or not unheaded):
+            continue
+        rows, above = sample.number[:, column].copy(), np.flatnonzero(is_heading[:, column])
+        # Among JSON's fields, a time may stand anywhere.
+        outer = position in (0, 1, len(numeric) - 1) or _UNIX_TIME.fullmatch(
+            sample.cells[rows.argmax(), column]
+        )
+        if not (rank or outer):
             continue
         rows[: above[-1] if len(above) else 0] = False
         values = rough_numbers(sample.cells[rows, column])
-        count = find_count(values[:_UNBROKEN_ROWS])
+        count = find_count(sample.cells[rows, column][:_UNBROKEN_ROWS], rank > 1)
         # Text further up, over a blank corner, is a title.
         cornered = len(above) and sample.text[above[-1] + 1 : rows.argmax()].any()
         named = not rank and len(headings) > 0 and not cornered and not heads_row_numbers(headings[-1])
@@ -181,7 +196,7 @@ def _row_of_dates(sample: Sample, spelled: Mask) -> tuple[int, int]:
         numbers = sample.cells[row, sample.number[row]]
         if len(numbers) > 2 and all(re.fullmatch(r"(1[89]|20)\d\d(\d{4}|\d\d)?", cell) for cell in numbers):
             values = rough_numbers(numbers)
-            kind = find_count(values)
+            kind = find_count(numbers)
             count = len(values) if kind and runs_like_calendar(values, kind, named=False) else count
         fills_half = 2 * (count + 1) > (sample.cells[row] != "").sum()
         if count > best[1] and fills_half:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import permutations
 
 import numpy as np
-import pandas as pd
+import pyarrow.compute as pc
 
 from causaldash.core.errors import InputError, Remedy
 from causaldash.prices.reading.headings import Column, Kind
@@ -16,7 +16,7 @@ from causaldash.prices.reading.vocabulary import Role, split_field, ticker_rank,
 # From one row to the next a volume changes by a tenth or more, and by several times as much as a price.
 _VOLUME_MOVE = 0.1
 _TIMES_THE_PRICES = 5
-_ROWS_COMPARED = 60
+_FEWEST_ROWS, _ROWS_COMPARED = 8, 60
 
 
 def candidates(columns: list[Column]) -> list[Column]:
@@ -35,7 +35,7 @@ def choose_prices(
     """The price columns, each with the name of its instrument, or "" if the headings give none."""
     usable = candidates(columns)
     numeric = [column for column in usable if column.kind is Kind.NUMBER]
-    close = _close_of_bars(outline, numeric, newest_first)
+    close = _close_of_bars(outline, columns, numeric, newest_first, former)
     if not any(_is_price(column) and not column.instrument for column in usable):
         if close is not None:
             return {close: close.instrument if close.role is not None else ""}
@@ -65,22 +65,43 @@ def choose_prices(
     return dict(sorted(chosen.items(), key=lambda item: item[0].position))
 
 
-def volumes_among(outline: Outline, chosen: list[Column]) -> list[Column]:
+def _first_values(outline: Outline, columns: list[Column], wanted: list[Column]) -> Values:
+    """The first rows of the ``wanted`` columns. In a long table, those of its first instrument."""
+    sample, positions = outline.grid.sample, [column.position for column in wanted]
+    top = sample.cells[outline.start : sample.head][:_ROWS_COMPARED]
+    if not outline.dates or 2 * len(set(top[:, min(outline.dates)])) > len(top):
+        return rough_numbers(top[:, positions])
+    same = np.ones(len(outline.cells(0)), bool)
+    for column in columns:
+        if column.kind is Kind.TEXT:
+            cells = outline.cells(column.position)
+            same &= pc.equal(cells, cells[0]).to_numpy(zero_copy_only=False)
+    rows = np.flatnonzero(same)[:_ROWS_COMPARED]
+    dates, *cells = (outline.cells(at).take(rows).to_pylist() for at in (min(outline.dates), *positions))
+    # Where the dates still repeat, the rows are of several instruments, whose prices leap too.
+    usable = 2 * len(set(dates)) > len(dates) or any(column.kind is Kind.CLOCK for column in columns)
+    return rough_numbers(np.array(cells, object).T[: None if usable else 0])
+
+
+def volumes_among(outline: Outline, columns: list[Column], chosen: list[Column]) -> list[Column]:
     """Columns that are volumes by their values: large counts that leap about beside a calm price."""
-    sample = outline.grid.sample
-    rows = slice(outline.start, min(sample.head, outline.start + _ROWS_COMPARED))
-    dates = sample.cells[rows, min(outline.dates, default=0)]
-    if len(chosen) < 2 or len(set(dates)) < max(8, len(dates) / 2 + 1):  # In a long table, prices leap too.
+    values = _first_values(outline, columns, chosen) if len(chosen) > 1 else np.zeros((0, 0))
+    if len(values) < _FEWEST_ROWS:
         return []
-    values = pd.DataFrame(rough_numbers(sample.cells[rows, [column.position for column in chosen]]))
-    moves = pd.DataFrame(np.log(values.where(values > 0))).diff().abs().median()
-    large = values.median() >= np.where((values % 1 > 0).any(), 10_000, 100)
-    leaping = moves > max(_VOLUME_MOVE, _TIMES_THE_PRICES * moves[moves > 0].min())
-    found = large & leaping & ~(values < 0).any()
-    volumes = [
-        column for column, is_one in zip(chosen, found, strict=True) if is_one and not _is_price(column)
-    ]
-    return volumes if (moves.between(0, _VOLUME_MOVE) & ~found).any() else []
+    moves = _medians(np.abs(np.diff(np.log(np.where(values > 0, values, np.nan)), axis=0)))
+    # A count is whole. With decimals it takes the size of a turnover.
+    large = _medians(values) >= np.where((values % 1 > 0).any(axis=0), 10_000, 100)
+    calmest = moves[moves > 0].min(initial=np.inf)
+    found = large & (moves > max(_VOLUME_MOVE, _TIMES_THE_PRICES * calmest)) & ~(values < 0).any(axis=0)
+    if calmest > _VOLUME_MOVE:
+        return []
+    return [column for column, is_one in zip(chosen, found, strict=True) if is_one and not _is_price(column)]
+
+
+def _medians(values: Values) -> Values:
+    """Of each column, without its blanks."""
+    counts = np.count_nonzero(~np.isnan(values), axis=0)
+    return np.sort(values, axis=0)[counts // 2, np.arange(len(counts))]
 
 
 def price_rows(names: list[str]) -> list[str]:
@@ -92,7 +113,8 @@ def price_rows(names: list[str]) -> list[str]:
     best: dict[str, str] = {}
     for name in sorted(names, key=lambda name: fields[name][0] or 0):
         best.setdefault(fields[name][1], name)
-    return list(best.values())
+    # Beside a plain "price", a "market cap" is about the same instrument.
+    return [best[""]] if "" in best and fields[best[""]][0] is not Role.OTHER else list(best.values())
 
 
 def _is_price(column: Column) -> bool:
@@ -126,13 +148,13 @@ def _check_close_exists(numeric: list[Column]) -> None:
         )
 
 
-def _close_of_bars(outline: Outline, numeric: list[Column], newest_first: bool) -> Column | None:
+def _close_of_bars(
+    outline: Outline, columns: list[Column], numeric: list[Column], newest_first: bool, former: bool
+) -> Column | None:
     """The close among an open, high, low and close whose headings are missing or in an unknown language."""
     if not 4 <= len(numeric) <= 12 or sum(map(_is_price, numeric)) > 1:
         return None
-    sample = outline.grid.sample
-    cells = sample.cells[outline.start : sample.head, [column.position for column in numeric]]
-    values = rough_numbers(cells[:: -1 if newest_first else 1])
+    values = _first_values(outline, [] if former else columns, numeric)[:: -1 if newest_first else 1]
     found = []
     for first in range(len(numeric) - 3):
         four = values[:, first : first + 4]
@@ -145,13 +167,14 @@ def _close_of_bars(outline: Outline, numeric: list[Column], newest_first: bool) 
 
 def _find_close(four: Values) -> int | None:
     """High and low enclose the other two, which cross, and of which the open follows the last close."""
-    if len(four) < 8:
+    if len(four) < _FEWEST_ROWS:
         return None
     for high, low, opening, close in permutations(range(4)):
         enclosed = (four[:, high] == four.max(axis=1)) & (four[:, low] == four.min(axis=1))
         body = four[:, close] - four[:, opening]
         overnight = np.abs(four[1:, opening] - four[:-1, close]).mean()
         reverse = np.abs(four[1:, close] - four[:-1, opening]).mean()
+        # Nearly all bars enclose, a tenth go each way, and the order of open and close shows clearly.
         if (
             enclosed.mean() > 0.95
             and min(np.mean(body > 0), np.mean(body < 0)) > 0.1

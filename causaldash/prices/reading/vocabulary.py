@@ -17,6 +17,8 @@ class Role(IntEnum):
 
 def fold(text: str) -> str:
     """Lower case without accents."""
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold().replace("ı", "i").replace("ł", "l"))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
@@ -30,14 +32,15 @@ _DATE = _terms("""
     päivämäärä дата 日期 交易日期 日付 年月日 날짜 일자 تاريخ תאריך ημερομηνία วันที่ tradedate datadate caldt
     dlycaldt trddt dt period periode periodo time zeit heure hora ora czas время 时间 時間 時刻 시간
     unix epoch ts week month monat mois mes quarter year jahr année año ano anno rok год
-    年 月 日 yyyymmdd yyyymm""")
-# Columns that complete a column of years.
-CALENDAR = {
+    年 月 日 年月 ปี yyyymmdd yyyymm""")
+# Columns that hold one part of a date.
+UNITS = {
+    "year": _terms("year yr jahr année año ano anno rok год 年"),
     "quarter": _terms("quarter qtr quartal trimestre kwartał квартал"),
     "month": _terms("month period mo monat mois mes mese miesiąc месяц 月"),
+    "week": _terms("week wk woche kw semaine semana settimana неделя 周 週"),
     "day": _terms("day tag jour dia giorno dzień день 日"),
 }
-YEAR = _terms("year yr jahr année año ano anno rok год 年")
 CLOCK = _terms("time hour hr stunde zeit uhrzeit heure hora ora czas время 时间 時間 時刻 시간")
 # In order of how well they name a series.
 _TICKER = _terms("""
@@ -48,6 +51,7 @@ _TICKER = _terms("""
 _NOTE = _terms("""unit units einheit unité unidad unidade единица 単位 单位 currency währung devise moneda
     frequency freq source quelle fuente fonte transform transformation tcode factors multiplier scale type
     notes note adjustment""")
+_TITLE = _terms("name title nom libellé nombre título nome nazwa название 名称 指标名称")
 _ROW_NUMBER = _terms("index idx id no nr row rows rownames obs unnamed")
 _ADJUSTED = _terms("""adj adjusted adjclose ajustado ajustada ajusté aggiustata bereinigt bereinigter
     angepasst 调整后收盘价 复权收盘价 調整後終値 수정종가""")
@@ -57,8 +61,8 @@ _CLOSE = _terms("""
     收盘 收盘价 收盤 收盤價 收市 終値 종가 prc prccd clsprc dlyprc""")
 _PRICE = _terms("""
     last zuletzt letzter dernier último ultima laatste ostatnio senaste şimdi terakhir посл
-    price value nav mid kurs preis wert prix cours valeur precio valor preço prezzo valore koers prijs cena
-    pris fiyat harga цена курс значение 价格 价 単価 価格 基準価額 单位净值 가격""")
+    price prices value nav mid kurs preis wert prix cours valeur precio valor preço prezzo valore koers prijs
+    cena pris fiyat harga цена курс значение 价格 价 単価 価格 基準価額 单位净值 가격""")
 _OTHER = _terms("""
     opnprc hiprc loprc
     open opening high low volume volumes vol change chg pct ret return returns previous prev pre bid ask vwap
@@ -76,7 +80,8 @@ _ROLES = {
 # Words that go with a field without naming an instrument: PX_LAST, OBS_VALUE, "4a. close".
 _FILLER = re.compile(r"px|tr|obs|de|di|du|of|official|daily|total|usd|eur|\d[ab]?")
 _UNIT = re.compile(r"\([^()]*\)|\[[^][]*\]")
-_WORD = re.compile(r"[^\W_]+")
+# The vowel signs of Indian scripts and Thai are no letters to ``\w``.
+_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0e7f])+")
 
 
 @lru_cache(maxsize=4096)
@@ -111,6 +116,11 @@ def heads_note(label: str) -> bool:
     """Whether a row with this label tells about the series, as "Units" and "Transform:" do."""
     named = date_rank(label) or ticker_rank(label)
     return not named and (label.endswith(":") or any(word in _NOTE for word in words(label)))
+
+
+def heads_names(label: str) -> bool:
+    """Whether a row with this label gives the series their names, as against codes."""
+    return any(word in _TITLE for word in words(label))
 
 
 def heads_row_numbers(heading: str) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.errors import Remedy
-from causaldash.prices.reading.dates import Stamps
+from causaldash.prices.reading.calendars import Stamps
 from causaldash.prices.reading.grid import Positions
 from causaldash.prices.reading.options import zone_names
 
