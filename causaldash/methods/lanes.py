@@ -115,11 +115,21 @@ def _multiply_add(builder: Any, *terms: Any) -> Any:
     return _call(builder, f"fmuladd.v{WIDTH}{kind.element.intrinsic_name}", kind, *terms)
 
 
-def _decay(builder: Any, value: Any) -> Any:
-    total = _FLOATS(0.0)
-    for term in _DECAY_TERMS[::-1].tolist():
+def _root(builder: Any, value: Any) -> Any:
+    return _call(builder, f"sqrt.v{WIDTH}f64", _FLOATS, value)
+
+
+def _polynomial(builder: Any, terms: Any, value: Any) -> Any:
+    total = _FLOATS(float(terms[-1]))
+    for term in terms[-2::-1].tolist():
         total = _multiply_add(builder, total, value, _FLOATS(term))
     return total
+
+
+def _root_decay(builder: Any, square: Any) -> Any:
+    """The odd and the even terms are polynomials in the square, so they need not wait for its root."""
+    odd, even = (_polynomial(builder, _DECAY_TERMS[first::2], square) for first in (1, 0))
+    return _multiply_add(builder, _root(builder, square), odd, even)
 
 
 _define(operator.add, _lanes, ir.IRBuilder.fadd)
@@ -134,10 +144,12 @@ _define(operator.or_, _mask, ir.IRBuilder.or_)
 
 spread = _unary(_lanes, lambda builder, value: value)
 """One number in every lane."""
-root = _unary(_lanes, lambda builder, value: _call(builder, f"sqrt.v{WIDTH}f64", _FLOATS, value))
+root = _unary(_lanes, _root)
 magnitude = _unary(_lanes, lambda builder, value: _call(builder, f"fabs.v{WIDTH}f64", _FLOATS, value))
-decay = _unary(_lanes, _decay)
+decay = _unary(_lanes, lambda builder, value: _polynomial(builder, _DECAY_TERMS, value))
 """exp(-u) for u from 0 to 1, within 2e-14. A polynomial runs in all lanes at once, and exp does not."""
+root_decay = _unary(_lanes, _root_decay)
+"""``decay(root(u))``, sooner."""
 smaller = _binary(_lanes, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 larger = _binary(_lanes, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), a, b))
 bits = _unary(types.int64, _bits)

@@ -64,9 +64,10 @@ def test_arithmetic_keeps_the_precision_of_its_array(dtype):
     np.testing.assert_allclose(fused, left * 0.1 + right, rtol=2 * np.finfo(dtype).eps)
 
 
-def test_decay_is_the_exponential_to_its_stated_error():
+@pytest.mark.parametrize("decay", [lambda a, b: lanes.decay(a), lambda a, b: lanes.root_decay(a * a)])
+def test_decay_is_the_exponential_to_its_stated_error(decay):
     shares = np.linspace(0, 1, 1000 * WIDTH)
-    assert np.abs(across(lambda a, b: lanes.decay(a), shares, shares) - np.exp(-shares)).max() < 2e-14
+    assert np.abs(across(decay, shares, shares) - np.exp(-shares)).max() < 2e-14
 
 
 def test_bit_i_is_lane_i():

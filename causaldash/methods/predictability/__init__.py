@@ -71,7 +71,7 @@ class Predictability(SignificanceTest):
         return next(window for window in windows if self._days(window) - excluded > self._neighbours(window))
 
     def seconds_per_link(self, series_count: int, window: int) -> float:
-        searches = 0.5 + 2 / (series_count - 1)
+        searches = 0.5 + 1.5 / (series_count - 1)
         return searches * window * (1.3e-9 * self._neighbours(window) + 3e-11 * window + 3e-8)
 
     def step_cost(self, step: int) -> float:

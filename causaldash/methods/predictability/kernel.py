@@ -11,7 +11,13 @@ import numpy as np
 
 from causaldash.core.arrays import Floats, Ints
 from causaldash.methods.lanes import WIDTH, Lanes, aligned, load, spread, store, where
-from causaldash.methods.predictability.weights import Batch, measure_gaps, new_batch, weigh_neighbours
+from causaldash.methods.predictability.weights import (
+    Batch,
+    measure_gaps,
+    new_batch,
+    weigh_again,
+    weigh_neighbours,
+)
 from causaldash.runtime.compiled import inlined, kernel, leaf_kernel
 
 ERROR, NULL_VARIANCE, WEIGHT_GAP = range(3)
@@ -38,6 +44,8 @@ class _Own(NamedTuple):
     times: Ints
     """(series, rows): the rows of ``weights`` that were written, as many as ``counts`` says."""
     counts: Ints
+    edges: Floats
+    """(series, rows, 2, lanes): each day's ``Batch.edge``, which spares the second pass its search."""
 
 
 def forecast_sums(
@@ -57,7 +65,8 @@ def forecast_sums(
     padded = np.zeros((series_count, length + rows))
     padded[:, :length] = values
     errors, weights = aligned((2, series_count, rows, WIDTH))
-    own = _Own(errors, weights, np.zeros((series_count, rows), np.int64), np.zeros(series_count, np.int64))
+    times, counts = np.zeros((series_count, rows), np.int64), np.zeros(series_count, np.int64)
+    own = _Own(errors, weights, times, counts, aligned((series_count, rows, 2, WIDTH)))
     batches = -(-windows // lanes)
     variance = aligned((batches, series_count, WIDTH))
     own_sums = aligned((batches, series_count, 3, WIDTH))
@@ -98,27 +107,29 @@ def _sum_batch(
 ) -> None:
     """The null variance of one day needs the own errors of all others, so those come first."""
     series_count, (low, high) = len(values), targets
-    for errors_known in range(2):
-        for day in range(batch.reach, batch.stop):
-            measure_gaps(values, day, batch)
-            for series in range(low, high):
-                found = weigh_neighbours(series, series, first + day, variance, batch)
-                if errors_known:
-                    _keep_own_weights(series, day, found, batch, own, own_sums)
-                else:
-                    error = _squared_error(values, series, day, found, batch)
-                    store(own.errors, (series, day), error)
-                    _add(own_sums, (series, ERROR), error)
-            for left in range(series_count * errors_known):
-                for right in range(left + 1, series_count):
-                    if not (low <= left < high or low <= right < high):
-                        continue
-                    # Both directions have the same mixed distances, up to a factor.
-                    found = weigh_neighbours(left, right, first + day, variance, batch)
-                    for source, target in ((left, right), (right, left)):
-                        if low <= target < high:
-                            pair = (source, target - low)
-                            _compare(values, pair, target, day, found, batch, own, mixed_sums)
+    for day in range(batch.reach, batch.stop):
+        measure_gaps(values, day, low, high, batch)
+        for series in range(low, high):
+            found = weigh_neighbours(series, series, first + day, variance, batch)
+            error = _squared_error(values, series, day, found, batch)
+            store(own.errors, (series, day), error)
+            _add(own_sums, (series, ERROR), error)
+            for part in range(2):
+                store(own.edges, (series, day, part), load(batch.edge, part))
+    for day in range(batch.reach, batch.stop):
+        measure_gaps(values, day, 0, series_count, batch)
+        for series in range(low, high):
+            found = weigh_again(series, own.edges[series, day], batch)
+            _keep_own_weights(series, day, found, batch, own, own_sums)
+        for left in range(series_count):
+            for right in range(left + 1, series_count):
+                if not (low <= left < high or low <= right < high):
+                    continue
+                # Both directions have the same mixed distances, up to a factor.
+                found = weigh_neighbours(left, right, first + day, variance, batch)
+                for source, target in ((left, right), (right, left)):
+                    if low <= target < high:
+                        _compare(values, (source, target - low), target, day, found, batch, own, mixed_sums)
 
 
 @inlined

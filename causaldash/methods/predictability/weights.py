@@ -14,11 +14,10 @@ from causaldash.methods.lanes import (
     aligned,
     bits,
     count_bits,
-    decay,
     larger,
     load,
     lowest_bit,
-    root,
+    root_decay,
     smaller,
     spread,
     store,
@@ -28,6 +27,7 @@ from causaldash.runtime.compiled import inlined, leaf_kernel
 
 _SPARE_CANDIDATES = 3
 _MOST_GUESSES = 12
+_WORD = 64
 
 
 class Batch(NamedTuple):
@@ -57,6 +57,8 @@ class Batch(NamedTuple):
     """The rows of the candidates, in order."""
     weights: Floats
     """(candidates, lanes)"""
+    edge: Floats
+    """(2, lanes): the distance to the last neighbour, and how many lie at just that distance."""
 
 
 _LEAST, _GREATEST = range(2)
@@ -80,12 +82,13 @@ def new_batch(series_count: int, window: int, starts: Ints, reach: int, delay: i
         ranked=aligned((neighbours, WIDTH)),
         times=np.empty(len(rows), np.int64),
         weights=aligned((len(rows), WIDTH)),
+        edge=aligned((2, WIDTH)),
     )
 
 
 @inlined
-def measure_gaps(values: Floats, day: int, batch: Batch) -> None:
-    for series in range(len(values)):
+def measure_gaps(values: Floats, day: int, first_series: int, stop_series: int, batch: Batch) -> None:
+    for series in range(first_series, stop_series):
         for time in range(batch.reach, batch.stop, WIDTH):
             total = spread(0.0)
             for back in range(0, batch.reach + 1, batch.delay):
@@ -121,13 +124,8 @@ def weigh_neighbours(left: int, right: int, date: int, variance: Floats, batch: 
     if 0 < radius < np.inf:
         batch.hints[hint] = radius / variance[left, 0]
 
-    found, identical = 0, 0
+    found, identical = _within(batch, left, right, lowest, radius), 0
     for chunk in range(batch.reach, batch.stop, WIDTH):
-        near = bits(load(gaps, (left, chunk)) + lowest * load(gaps, (right, chunk)) <= radius)
-        while near:
-            times[np.uint64(found)] = chunk + lowest_bit(near)
-            near &= near - 1
-            found += 1
         identical += count_bits(bits(load(bounds, (_GREATEST, chunk)) == 0.0))
     for slot in range(found):
         row = np.uint64(times[slot])
@@ -143,7 +141,39 @@ def weigh_neighbours(left: int, right: int, date: int, variance: Floats, batch: 
         # Within this radius no lane has enough, so what lies inside it needs none either.
         inner = _bracket(bounds, _LEAST, 0, found, batch.neighbours, 0.7 * radius)[0]
         farthest, ties = _farthest(batch, found, inner)
-    _weigh(weights, found, batch.neighbours, farthest, ties)
+    store(batch.edge, 0, farthest)
+    store(batch.edge, 1, ties)
+    _weigh(weights, found, batch.neighbours, batch.edge)
+    return found
+
+
+@inlined
+def weigh_again(series: int, edge: Floats, batch: Batch) -> int:
+    """``weigh_neighbours`` in one series' own space, given the ``edge`` that it found there before."""
+    radius = 0.0
+    for lane in range(WIDTH):
+        radius = max(radius, edge[0, lane])
+    found = _within(batch, series, series, 0.0, radius)
+    for slot in range(found):
+        row = np.uint64(batch.times[slot])
+        store(batch.weights, slot, batch.gaps[np.uint64(series), row] + load(batch.usable, row))
+    _weigh(batch.weights, found, batch.neighbours, edge)
+    return found
+
+
+@inlined
+def _within(batch: Batch, left: int, right: int, ratio: float, radius: float) -> int:
+    """List the rows within ``radius`` in ``batch.times``. A whole word of them at once mispredicts less."""
+    found = 0
+    for first in range(batch.reach, batch.stop, _WORD):
+        near = 0
+        for chunk in range(first, min(first + _WORD, batch.stop), WIDTH):
+            distances = load(batch.gaps, (left, chunk)) + ratio * load(batch.gaps, (right, chunk))
+            near |= bits(distances <= radius) << (chunk - first)
+        while near:
+            batch.times[np.uint64(found)] = first + lowest_bit(near)
+            near &= near - 1
+            found += 1
     return found
 
 
@@ -199,13 +229,14 @@ def _farthest(batch: Batch, found: int, inner: float) -> tuple[Lanes, Lanes]:
     return farthest, ties
 
 
-@inlined
-def _weigh(weights: Floats, found: int, neighbours: int, farthest: Lanes, ties: Lanes) -> None:
+@leaf_kernel
+def _weigh(weights: Floats, found: int, neighbours: int, edge: Floats) -> None:
     """Turn distances into weights that sum to 1. Of the days tied for last, the earliest are taken.
 
     If the tied days outnumber the neighbours, all share those places. Otherwise every stale day would be
     forecast from the same few, whose luck would count many times over and pass for a link.
     """
+    farthest, ties = load(edge, 0), load(edge, 1)
     scale, total, crowd = where(farthest == 0.0, 0.0, 1.0 / farthest), spread(0.0), spread(0.0)
     for slot in range(found):
         crowd = crowd + where(load(weights, slot) == farthest, 1.0, 0.0)
@@ -214,7 +245,7 @@ def _weigh(weights: Floats, found: int, neighbours: int, farthest: Lanes, ties: 
     plain = not bits(ties < crowd) and not bits(shared)
     for slot in range(found):
         distance = load(weights, slot)
-        weight = where(distance <= farthest, decay(root(distance * scale)), 0.0)
+        weight = where(distance <= farthest, root_decay(distance * scale), 0.0)
         if not plain:
             tied = distance == farthest
             weight = weight * where(tied, where(spread(0.0) < ties, portion, 0.0), 1.0)

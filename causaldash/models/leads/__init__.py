@@ -139,7 +139,7 @@ def leads_seconds(prepared: Prepared, options: LeadOptions) -> float:
     """Roughly how long ``find_leads`` takes, if few links pass."""
     length, count = prepared.returns.shape
     columns = (count - 1) * max(USUAL_DELAYS, options.fixed_lag)
-    per_value = 2.5e-8 + 1.5e-10 * options.draws + (1.5e-10 * columns if options.conditional else 0)
+    per_value = 1.8e-8 + 8e-11 * options.draws + (1.5e-10 * columns if options.conditional else 0)
     return 0.02 + count * columns * length * per_value / worker_count()
 
 

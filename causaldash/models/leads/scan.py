@@ -86,8 +86,8 @@ def scan(source: Floats, target: Floats, signs: Signs, freedom: float = 1, chang
     grid = stretches(len(source))
     running = aligned((len(grid.edges), WIDTH), dtype=np.float32)
     layout = grid.edges, grid.starts, grid.stops, grid.scales
-    sums = _scan(source.copy(), target.copy(), signs.table, *layout, change, running)
-    sums = sums.ravel()[: signs.sets].astype(float)
+    groups = _scan(source.copy(), target.copy(), signs.table, *layout, change, running)
+    sums = groups.ravel()[: signs.sets].astype(float)
     # A fit uses up variance that random signs do not give back.
     sums[0] *= freedom**8
     return sums

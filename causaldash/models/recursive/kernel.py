@@ -3,13 +3,14 @@
 Lagged levels are nearly collinear, and running sums of squares would lose half the digits. The update is
 Gentleman's (1973) Givens rotation without square roots: X = Q U, where U has a unit diagonal and Q's
 orthogonal columns have the squared lengths ``pivots``. The last axis of each array runs over neighbouring
-starts, which take the same row, so that the compiler can vectorise.
+starts, which take the same row and so go through together.
 """
 
 import numpy as np
 
 from causaldash.core.arrays import Floats
-from causaldash.runtime.compiled import kernel
+from causaldash.methods.lanes import WIDTH, aligned, load, spread, store
+from causaldash.runtime.compiled import kernel, leaf_kernel
 
 STARTS = 32
 """How many starts are updated together."""
@@ -19,22 +20,35 @@ SMALLEST_PIVOT = 1e-14
 _ROWS_AT_ONCE = 64
 
 
-@kernel
 def wald_by_start(rows: Floats, first: int, tested: int, window: int, robust: bool) -> Floats:
     """(ends, STARTS): the statistic of the rows from ``first`` + start to each end; NaN where there is none.
 
     The columns of ``rows`` are the other regressors, then the ``tested`` ones, then the target. Ends count
     from the first full window of the whole sample.
     """
+    width = rows.shape[1]
+    pivots, upper = aligned((width, STARTS), _RIDGE), aligned((width, width, STARTS))
+    return _wald_by_start(rows, first, tested, window, robust, pivots, upper, aligned((width + 1, STARTS)))
+
+
+@kernel
+def _wald_by_start(
+    rows: Floats,
+    first: int,
+    tested: int,
+    window: int,
+    robust: bool,
+    pivots: Floats,
+    upper: Floats,
+    room: Floats,
+) -> Floats:
     count, width = rows.shape
     statistics = np.full((count - window + 1, STARTS), np.nan)
-    pivots, upper = np.full((width, STARTS), _RIDGE), np.zeros((width, width, STARTS))
-    left, weights = np.empty((width, STARTS)), np.empty(STARTS)
-    turns = np.empty((2, STARTS))
+    weights, left = room[0], room[1:]
     for end in range(first, count):
         for start in range(STARTS):
             weights[start] = 1.0 if first + start <= end else 0.0
-        _add_row(rows[end], weights, pivots, upper, left, turns)
+        _add_row(rows[end], weights, pivots, upper, left)
         length = end - first + 1
         if length < window:
             continue
@@ -50,34 +64,33 @@ def wald_by_start(rows: Floats, first: int, tested: int, window: int, robust: bo
     return statistics
 
 
-@kernel
-def _add_row(
-    row: Floats, weights: Floats, pivots: Floats, upper: Floats, left: Floats, turns: Floats
-) -> None:
-    """``left`` and ``turns`` are working space."""
-    width, starts = pivots.shape
+@leaf_kernel
+def _add_row(row: Floats, weights: Floats, pivots: Floats, upper: Floats, left: Floats) -> None:
+    """``left`` is working space."""
+    width = len(pivots)
     for column in range(width):
-        for start in range(starts):
-            left[column, start] = row[column]
-    cosines, sines = turns[0], turns[1]
+        for start in range(0, STARTS, WIDTH):
+            store(left, (column, start), spread(row[column]))
     for column in range(width):
-        entries, pivot = left[column], pivots[column]
-        for start in range(starts):
-            weighted = weights[start] * entries[start]
-            grown = pivot[start] + weighted * entries[start]
+        for start in range(0, STARTS, WIDTH):
+            entry, pivot, weight = (
+                load(left, (column, start)),
+                load(pivots, (column, start)),
+                load(weights, start),
+            )
+            weighted = weight * entry
+            grown = pivot + weighted * entry
             inverse = 1 / grown
-            cosines[start], sines[start] = pivot[start] * inverse, weighted * inverse
-            weights[start] *= cosines[start]
-            pivot[start] = grown
-        for later in range(column + 1, width):
-            rest, kept = left[later], upper[column, later]
-            for start in range(starts):
-                value, old = rest[start], kept[start]
-                rest[start] = value - entries[start] * old
-                kept[start] = cosines[start] * old + sines[start] * value
+            cosine, sine = pivot * inverse, weighted * inverse
+            store(weights, start, weight * cosine)
+            store(pivots, (column, start), grown)
+            for later in range(column + 1, width):
+                value, old = load(left, (later, start)), load(upper, (column, later, start))
+                store(left, (later, start), value - entry * old)
+                store(upper, (column, later, start), cosine * old + sine * value)
 
 
-@kernel
+@leaf_kernel
 def _plain_wald(length: int, tested: int, pivots: Floats, upper: Floats, found: Floats) -> None:
     target = len(pivots) - 1
     found[:] = 0.0

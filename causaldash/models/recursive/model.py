@@ -11,7 +11,7 @@ from causaldash.models.recursive.options import RecursiveOptions
 from causaldash.runtime.execution import run_tasks
 
 SEQUENCES = ("forward", "rolling", "recursive")
-_SECONDS_PER_UPDATE = 1.5e-10
+_SECONDS_PER_UPDATE = 8e-11
 _SECONDS_PER_PRODUCT = 6e-11
 
 
