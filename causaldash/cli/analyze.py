@@ -106,7 +106,8 @@ def analyze(
         result = analysis.result
         changed = refresh_overview(loaded, analysis)
         for notice in notices(result):
-            tell(f"Take care: {notice.message}", *remedy_lines(notice.remedies))
+            if notice.message not in loaded.notes:
+                tell(f"Take care: {notice.message}", *remedy_lines(notice.remedies))
         tell(*(f"Take care: {doubt}" for doubt in account.doubts(result)))
         check = _check(result, True if checked is None and given["chance"] else checked)
         chosen = settings.preparation.series

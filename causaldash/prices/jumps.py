@@ -22,12 +22,15 @@ _SMALLEST_WILD_LOG_RETURN = 0.1
 # A series with more leaps than this, such as a policy rate, moves by leaps.
 _MOST_WILD, _MOST_WILD_SHARE = 4, 0.002
 _ROUND_RATIOS = np.array([1.5, 2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100, 1000])
+# Splits of 5 for 4 and 4 for 3 are the size of crashes. They must fit closely, and count in full.
+_SMALL_SPLITS = np.array([4 / 5, 3 / 4])
+_STRIKING = 8
 _SHORTEST_NIGHT = np.timedelta64(3, "h")
 
 
 @dataclass(frozen=True)
 class Jump:
-    """A wild move of ``series`` from ``before`` to ``after``, on ``date``."""
+    """A wild move or a likely split of ``series`` from ``before`` to ``after``, on ``date``."""
 
     series: str
     date: Any
@@ -36,7 +39,7 @@ class Jump:
     ratio: float | None
     """The round factor that would explain it, such as 0.25 for a split of four for one."""
     excess: float
-    """How far the move, in logs for a price, goes beyond one of the usual size."""
+    """How far the move, in logs for a price, goes beyond one of the usual size. 0 if it is not wild."""
 
 
 def overnight(dates: pd.Index) -> Flags:
@@ -51,7 +54,7 @@ def overnight(dates: pd.Index) -> Flags:
 
 
 def find_jumps(column: pd.Series, transform: Transform) -> list[Jump]:
-    """The wild values that ``transform`` would give for one series, which may have blanks."""
+    """The wild values and splits that ``transform`` would give for one series, which may have blanks."""
     logs = transform in NEEDS_POSITIVE
     values, dates = column.to_numpy(float), column.index
     usable = values > 0 if logs else ~np.isnan(values)
@@ -64,14 +67,18 @@ def find_jumps(column: pd.Series, transform: Transform) -> list[Jump]:
     else:
         moves = np.diff(np.log(values) if logs else values)
     floor = _SMALLEST_WILD_LOG_RETURN if logs else 0
-    if max(moves.max(), -moves.min()) <= max(floor, _WILD * _usual(moves)):
+    if max(moves.max(), -moves.min()) <= max(floor, _STRIKING * _usual(moves)):
         return []
     found, nights = [], overnight(dates)
     for alike in (np.flatnonzero(~nights), np.flatnonzero(nights)):
-        for at, usual in _wild(moves, alike, floor):
-            ratio = _round_ratio(moves, at, usual) if logs else None
-            excess = moves[at] - np.sign(moves[at]) * usual
-            found.append(Jump(str(column.name), dates[at + 1], values[at], values[at + 1], ratio, excess))
+        for at, usual in _beyond(_STRIKING if logs else _WILD, moves, alike, floor):
+            wild = abs(moves[at]) > _WILD * usual
+            ratio = (
+                (wild and _round_ratio(moves, at, usual)) or _small_split(moves, at, usual) if logs else None
+            )
+            excess = moves[at] - np.sign(moves[at]) * usual if wild else 0.0
+            if wild or ratio:
+                found.append(Jump(str(column.name), dates[at + 1], values[at], values[at + 1], ratio, excess))
     rare = len(found) <= max(_MOST_WILD, _MOST_WILD_SHARE * len(moves))
     return sorted((jump for jump in found if rare or jump.ratio), key=lambda jump: jump.date)
 
@@ -84,15 +91,15 @@ def _usual(moves: Floats) -> float:
     return float(np.partition(sizes, rank)[rank]) if len(sizes) > 4 else np.inf
 
 
-def _wild(moves: Floats, among: Ints, floor: float) -> list[tuple[int, float]]:
-    """The places of the wild moves ``among`` some, each with the usual move there."""
+def _beyond(times: int, moves: Floats, among: Ints, floor: float) -> list[tuple[int, float]]:
+    """The places ``among`` some of the moves of so many ``times`` the usual one, each with that one."""
     among = among[moves[among] != 0]
     own = moves[among]
     overall = _usual(own)
-    suspects = np.flatnonzero(np.abs(own) > max(floor, _WILD * overall))
+    suspects = np.flatnonzero(np.abs(own) > max(floor, times * overall))
     usual = (max(overall, _usual(own[max(at - _NEARBY, 0) : at + _NEARBY + 1])) for at in suspects)
     return [
-        (among[at], size) for at, size in zip(suspects, usual, strict=True) if abs(own[at]) > _WILD * size
+        (among[at], size) for at, size in zip(suspects, usual, strict=True) if abs(own[at]) > times * size
     ]
 
 
@@ -101,9 +108,17 @@ def _round_ratio(moves: Floats, at: int, usual: float) -> float | None:
     misses = np.abs(abs(moves[at]) - np.log(_ROUND_RATIOS))
     ratio = _ROUND_RATIOS[misses.argmin()]
     # A split lasts. What is soon undone is a spike, unless it is by a power of ten.
-    lasting = abs(moves[max(at - _SOON, 0) : at + _SOON + 1].sum()) > abs(moves[at]) / 2
-    fits = misses.min() < 2.5 * usual and (lasting or ratio in (10, 100, 1000))
+    fits = misses.min() < 2.5 * usual and (_lasts(moves, at) or ratio in (10, 100, 1000))
     return float(ratio ** np.sign(moves[at])) if fits else None
+
+
+def _small_split(moves: Floats, at: int, usual: float) -> float | None:
+    misses = np.abs(moves[at] - np.log(_SMALL_SPLITS))
+    return float(_SMALL_SPLITS[misses.argmin()]) if misses.min() < usual and _lasts(moves, at) else None
+
+
+def _lasts(moves: Floats, at: int) -> bool:
+    return abs(moves[max(at - _SOON, 0) : at + _SOON + 1].sum()) > abs(moves[at]) / 2
 
 
 def adjusted(column: pd.Series, jumps: list[Jump]) -> pd.Series:
@@ -128,4 +143,4 @@ def describe_jump(jump: Jump) -> str:
         return move
     factor = max(jump.ratio, 1 / jump.ratio)
     cause = "a change of unit" if factor >= 100 else "a split that was not adjusted for"
-    return f"{move}, a factor of {factor:g}, like {cause}"
+    return f"{move}, a factor of {round(factor, 2):g}, like {cause}"

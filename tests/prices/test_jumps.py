@@ -43,6 +43,24 @@ def test_a_split_or_another_unit_is_named_hides_no_lead_and_can_be_mended(rows, 
     assert {found.kind for found in inspect_prices(prices)} & {"jump", "spike"}
 
 
+@pytest.mark.parametrize("factor", [5 / 4, 4 / 3])
+def test_a_small_split_is_named_and_can_be_mended_but_counts_in_full(factor):
+    calm = PRICES[["S1"]].assign(A=100 * np.exp(0.022 * np.sin(np.arange(len(PRICES)))))
+    prices = calm.assign(A=calm["A"] * np.where(np.arange(len(calm)) < 121, factor, 1))
+    result = cd.analyze(prices, window=60)
+    np.testing.assert_allclose(result.returns["A"], np.diff(np.log(prices["A"])))
+    notice = notices(result)[0]
+    assert f"a factor of {factor:.3g}, like a split" in notice.message
+    mended = cd.run(prices, result.settings.changed(notice.remedies[0].changes))
+    np.testing.assert_allclose(mended.prepared.prices, calm)
+
+
+def test_real_crashes_are_seldom_taken_for_splits(reference):
+    stocks = cd.read_prices(reference / "djs_29_stocks_daily.csv")
+    named = [jump for _, column in stocks.items() for jump in find_jumps(column, "log-return") if jump.ratio]
+    assert len(named) <= 1
+
+
 def test_taming_changes_only_the_wild_value():
     for wild in (spoiled(slice(120), 3.4), RETURNS.mul(np.where(np.arange(240) == 120, 500, 1), axis=0)):
         tame, raw = (prepare(wild, Preparation(keep_wild=keep)).returns["S0"] for keep in (False, True))

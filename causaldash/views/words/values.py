@@ -38,13 +38,15 @@ def _setting(label: str, **changes: object) -> Remedy:
 def _jumps(prepared: Prepared, options: Preparation) -> Notice | None:
     if not prepared.jumps:
         return None
-    jumps = sorted(prepared.jumps, key=lambda jump: jump.ratio is None)
+    jumps = sorted(prepared.jumps, key=lambda jump: (not jump.excess, jump.ratio is None))
     more = f" There {'is' if len(jumps) == 2 else 'are'} {counted(len(jumps) - 1, 'more such jump')}."
     named = f"{describe_jump(jumps[0])}.{more if len(jumps) > 1 else ''}"
     remedies = []
     if split := list(dict.fromkeys(jump.series for jump in jumps if jump.ratio)):
         label = f"Adjust the earlier prices of {listed(split, 3)}"
         remedies.append(_setting(label, adjust_splits=[*options.adjust_splits, *split]))
+    if not jumps[0].excess:
+        return Notice(f"{named} It may be a real fall, so the tests count it in full.", tuple(remedies))
     if options.keep_wild:
         remedies.append(_setting("Count such moves as usual ones", keep_wild=False))
         return Notice(f"{named} One such move can decide every window that it is in.", tuple(remedies))
