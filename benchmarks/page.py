@@ -32,7 +32,7 @@ _STOPWATCH = """(withPlot) => {
         .then(() => performance.now() - began);
 }"""
 _RECORD = """() => {
-    const { data, layout } = dash_component_api.getLayout("timeline").props.figure;
+    const { data, layout } = document.querySelector("#timeline .js-plotly-plot");
     const elements = cy.elements().map((each) => ({ data: each.data(), position: each.position() }));
     return { elements, figure: { data, layout } };
 }"""

@@ -47,7 +47,7 @@ def test_a_new_method_takes_one_module(tmp_path):
     page = (
         "import flask; from causaldash.dashboard.respond import respond\n"
         "with flask.Flask('').test_request_context():\n"
-        "    print(respond({'number': 1, 'link': 'v=1&source.example=planted&method.name=correlation'}))"
+        "    print(respond({'link': 'v=1&source.example=planted&method.name=correlation'}))"
     )
     assert "Days apart" in run([sys.executable, "-c", page], tmp_path)
     shown = (

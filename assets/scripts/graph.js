@@ -171,6 +171,10 @@
     else if (target.isNode()) app.send({ unfold: cluster });
   }
 
+  // Cytoscape remembers where its canvas was, so the first click after the page shifts would miss.
+  // Its public remedy, resize(), also redraws every element.
+  const findCanvas = () => cy.renderer().invalidateContainerClientCoordsCache();
+
   app.actions.fit = fit;
   app.starters.push(() => {
     cy = window.cy;
@@ -178,8 +182,7 @@
     cy.removeAllListeners();
     cy.on("tap", tapped).on("mouseover", "node", showTip).on("mouseout viewport", () => app.byId("tip").replaceChildren());
     cy.on("scrollzoom pinchzoom dragpan", () => (moved = true)).on("scrollzoom pinchzoom", sizeLabels);
-    // Cytoscape remembers where its canvas was, so the first click after the page shifts would miss.
-    for (const name of ["pointerdown", "pointerenter"]) cy.container().addEventListener(name, () => cy.resize(), true);
+    for (const name of ["pointerdown", "pointerenter"]) cy.container().addEventListener(name, findCanvas, true);
     new ResizeObserver(() => cy.resize() && (moved || fit())).observe(cy.container());
     document.addEventListener("themechange", restyle);
     restyle();

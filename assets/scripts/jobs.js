@@ -3,12 +3,13 @@
 // is joined again after a reload. Other work goes on until the page needs the same task for other inputs.
 (() => {
   const app = window.causaldash;
-  // The chance check waits for the controls to rest, so that it never slows a slider.
-  const WAIT_MS = { chance: 450, result: 100 };
+  // Checks wait for the controls to rest, so that they never slow a slider.
+  const WAIT_MS = { chance: 450, refinement: 450, result: 100 };
   const GLANCE_MS = { awaited: 400, offered: 2000 };
   const NOT_KEPT = "The server finished this, but could not keep the result. Its cache may be too small, or its disk full.";
   const running = new Map();
-  const approved = new Set();
+  const resumed = JSON.parse(sessionStorage.getItem("jobs")) ?? [];
+  const approved = new Set(resumed.map((order) => order.key));
   const stopped = {};
   const completions = new Map();
   let offered = [];
@@ -26,8 +27,13 @@
     const job = { order, bar: app.jobBar(order.label, order.lane, () => stop(order, {})), current: true };
     running.set(order.key, job);
     const listener = ({ progress, outcome }) => (outcome ? finish(job, outcome) : job.bar.show(progress));
-    const join = () => backgroundJobs.join(order.key, order.seconds, { task: order.task, link: order.link }, listener);
-    job.timer = setTimeout(join, WAIT_MS[order.lane] ?? 0);
+    const wait = WAIT_MS[order.lane] ?? 0;
+    const join = () => {
+      // The answer on its way may make this job needless.
+      if (wait && app.awaitedRequest()?.changes.length) job.timer = setTimeout(join, wait);
+      else backgroundJobs.join(order.key, order.seconds, { task: order.task, link: order.link }, listener);
+    };
+    job.timer = setTimeout(join, wait);
     save();
   }
 
@@ -101,10 +107,5 @@
     setTimeout(watchOffers, GLANCE_MS.offered);
   }
 
-  app.starters.push(watchRequest, watchOffers, () => {
-    for (const order of JSON.parse(sessionStorage.getItem("jobs")) ?? []) {
-      approved.add(order.key);
-      begin(order);
-    }
-  });
+  app.starters.push(watchRequest, watchOffers, () => resumed.forEach(begin));
 })();

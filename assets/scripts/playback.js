@@ -53,7 +53,6 @@
 
   /** Hidden if `date` is null. It follows the plot, which may be drawn later, or with other dates. */
   app.placeCursor = (cursor, plot, date) => {
-    // Not the plot's own element, which Dash replaces once Plotly has loaded.
     if (!cursorDates.has(cursor)) {
       new MutationObserver(() => app.placeCursor(cursor, plot, cursorDates.get(cursor))).observe(cursor.parentElement, { childList: true, subtree: true });
     }

@@ -55,6 +55,7 @@
     forgetTheWalk();
   });
 
+  app.fixedPlot("timeline");
   app.parts.history = (history) => (app.history = history) && (slider.max = lastFrame());
   app.player = {
     playingAt: () => (playback.isPlaying() ? selectionOf("date", [slider.valueAsNumber]) : null),

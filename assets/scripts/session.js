@@ -1,19 +1,17 @@
 // The page's side of dashboard/respond.py: queue changes, send one request at a time, apply the reply.
-// Dash drops the answer to a request that a newer one overtakes, so without the queue a dragged slider
-// would draw nothing until it stopped.
+// It is no Dash callback. Dash drops an answer that a newer request overtakes, so a dragged slider would
+// draw nothing until it stopped, and each callback wakes every component of the page several times.
 (() => {
   const app = window.causaldash;
   const SAME_GESTURE_MS = 1000;
-  const SILENCE_MS = 4000;
-  const LONGEST_WAIT_MS = 300000;
+  const RETRY_MS = 2000;
+  const AWAY = "The server is not answering. Check that it is running; this page carries on when it is back.";
+  const UNANSWERED = "The server did not answer, so this page may be out of date. Reload it.";
 
   const session = { link: location.search.slice(1), shown: null, have: {}, dialog: null, export: null };
   let queue = [];
   let sent = null;
-  let number = 0;
   let wanted = false;
-  let watchdog;
-  let lost = false;
   let values = {};
   let gesture = { name: "load", at: 0, fresh: false };
 
@@ -34,32 +32,41 @@
     app.refresh();
   };
 
-  app.refresh = () => {
+  app.refresh = async () => {
     wanted = true;
     if (sent) return;
-    sent = { ...session, ...app.jobs.report(), number: ++number, changes: queue, at: performance.now() };
+    sent = { ...session, ...app.jobs.report(), changes: queue };
     [queue, wanted] = [[], false];
     document.body.dataset.busy = true;
-    const { at, ...request } = sent;
-    app.setProps("request", { data: request });
-    watchdog = setTimeout(checkServer, SILENCE_MS);
+    try {
+      const [reply] = await Promise.all([ask(JSON.stringify(sent)), app.started]);
+      if (reply.fault || sent.changes.length) app.trouble(reply.fault);
+      if (reply.fault) app.controls.follow(values);
+      else apply(reply);
+    } finally {
+      sent = null;
+      document.body.dataset.busy = false;
+      if (wanted) app.refresh();
+    }
   };
 
-  // A failed request has no reply, so silence is the only sign of one.
-  async function checkServer() {
-    const waiting = sent;
-    const alive = await fetch(app.address("healthz")).then((response) => response.ok, () => false);
-    if (sent !== waiting) return;
-    if (alive && !waiting.lost && performance.now() - waiting.at < LONGEST_WAIT_MS) {
-      watchdog = setTimeout(checkServer, SILENCE_MS);
-    } else if (alive) {
-      [queue, sent] = [waiting.lost ? [...waiting.changes, ...queue] : queue, null];
-      app.refresh();
-    } else {
-      waiting.lost = lost = true;
-      app.trouble("The server is not answering. Check that it is running; this page carries on when it is back.");
-      watchdog = setTimeout(checkServer, SILENCE_MS / 2);
+  const post = (body) =>
+    fetch(app.address("respond"), { method: "POST", body, headers: { "Content-Type": "application/json" } })
+      .then((response) => (response.ok ? response.json() : null))
+      .catch(() => null);
+  const isAlive = () => fetch(app.address("healthz")).then((response) => response.ok, () => false);
+
+  // Only once more, since the request itself may be what ends the server.
+  async function ask(body) {
+    const reply = await post(body);
+    if (reply) return reply;
+    await app.started;
+    while (!(await isAlive())) {
+      app.trouble(AWAY);
+      await new Promise((later) => setTimeout(later, RETRY_MS));
     }
+    app.trouble();
+    return (await post(body)) ?? { fault: UNANSWERED };
   }
 
   // What a failed panel last showed would pass for the current result.
@@ -87,7 +94,8 @@
     values = reply.values;
     if (sent.changes.some((change) => change.open || change.uploaded)) app.toast("");
     reply.updates.forEach(update);
-    hiddenParts.textContent = reply.hidden.map((id) => `#${id} { visibility: hidden; }`).join("");
+    const hiding = reply.hidden.map((id) => `#${id} { visibility: hidden; }`).join("");
+    if (hiding !== hiddenParts.textContent) hiddenParts.textContent = hiding;
     app.jobs.follow(reply);
     app.files.follow(reply, sent.export);
     if (wanted) return;
@@ -98,38 +106,13 @@
     app.controls.follow(reply.values);
   }
 
-  app.show = (id, props) => {
-    document.dispatchEvent(new CustomEvent("showing", { detail: { id, props } }));
-    app.controls.remember(props);
-    app.setProps(id, props);
-  };
-
-  Object.assign(app.callbacks, {
-    replied(text) {
-      const reply = text && JSON.parse(text);
-      if (!reply && !number) {
-        app.start();
-        return app.refresh();
-      }
-      if (reply?.number !== sent?.number) return;
-      clearTimeout(watchdog);
-      if (reply.fault || sent.changes.length || lost) app.trouble(reply.fault);
-      lost = false;
-      try {
-        if (reply.fault) app.controls.follow(values);
-        else apply(reply);
-      } finally {
-        sent = null;
-        document.body.dataset.busy = false;
-        if (wanted) app.refresh();
-      }
-    },
-  });
-
   window.addEventListener("popstate", () => {
     if (sent) sent.overtaken = true;
     [session.link, queue] = [location.search.slice(1), []];
     gesture = { name: null, at: 0, fresh: false };
     app.refresh();
   });
+
+  // The server works on the first picture while Dash builds the frame.
+  app.refresh();
 })();

@@ -90,6 +90,7 @@
     return distances.indexOf(Math.min(...distances));
   }
 
+  app.fixedPlot("spillover-total");
   app.parts["spillover-graph"] = (next) => {
     // A date that the user chose stays while they tune.
     const chosen = history && shownFrame < lastFrame() ? new Date(history.dates[shownFrame]) : null;

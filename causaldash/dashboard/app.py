@@ -1,17 +1,17 @@
 """The app factory."""
 
 import dash
-from dash import ALL, ClientsideFunction, Dash, Input, Output, State
+from dash import ALL, ClientsideFunction, Dash, Input, State
 
 from causaldash.dashboard.background import run_job
-from causaldash.dashboard.respond import respond
 from causaldash.dashboard.routes import add_routes
 from causaldash.dashboard.shell import shell
 from causaldash.prices.reading.limits import MAX_BYTES
 from causaldash.runtime.locations import shipped
-from causaldash.server.access import url_prefix
+from causaldash.server.access import skip_compression_on_this_machine, url_prefix
 from causaldash.server.jobs import register_jobs
 
+_PLOTLY = "/_dash-component-suites/plotly/package_data/plotly.min.js"
 _PAGE = f"""<!DOCTYPE html>
 <html lang="en">
 <head>{{%metas%}}<title>{{%title%}}</title><link rel="icon" href="assets/icons/logo.svg">{{%css%}}</head>
@@ -36,8 +36,10 @@ def create_app() -> Dash:
         compress=True,
         suppress_callback_exceptions=True,
     )
+    # Dash would fetch it only once a dcc.Graph stands in the page, and the scripts draw the first plots.
+    app.config.external_scripts.append(app.get_relative_path(_PLOTLY))
+    app.server.before_request(skip_compression_on_this_machine)
     app.layout = shell()
-    app.callback(Output("reply", "data"), Input("request", "data"), prevent_initial_call=True)(respond)
     add_routes(app)
 
     def in_browser(function: str, *dependencies: Input | State, at_start: bool = False) -> None:
@@ -45,7 +47,7 @@ def create_app() -> Dash:
             ClientsideFunction("causaldash", function), *dependencies, prevent_initial_call=not at_start
         )
 
-    in_browser("replied", Input("reply", "data"), at_start=True)
+    in_browser("framed", Input("frame", "id"), at_start=True)
     in_browser(
         "controlled",
         Input({"path": ALL, "kind": ALL}, "value"),

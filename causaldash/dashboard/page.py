@@ -39,6 +39,7 @@ from causaldash.runtime.cache import shared_cache
 from causaldash.runtime.limits import refuse_hours
 from causaldash.server.board import shared_board
 from causaldash.views.figures.links import busiest_pair
+from causaldash.views.graph.colouring import Paint, paint
 from causaldash.views.words.labels import Labels
 
 _log = logging.getLogger(__name__)
@@ -53,7 +54,6 @@ class Stop(Options):
 
 
 class Request(Options):
-    number: int
     link: str
     changes: tuple[dict[str, Any], ...] = ()
     shown: str | None = None
@@ -226,6 +226,10 @@ class Page:
         nearby = None if self.outdated else self.need(NEARBY)
         check = None if self.result.settings.judged_by_leads else self.check
         return Backing(self.result, self.leads, check, nearby if isinstance(nearby, Nearby) else None)
+
+    @cached_property
+    def colours(self) -> Paint:
+        return paint(self.result, self.view.colouring, self.backing)
 
     @property
     def backing_key(self) -> object:

@@ -1,4 +1,4 @@
-"""The page's one server callback: apply the changes, and send the panels that differ."""
+"""The answer to the page's one kind of request: apply the changes, and send the panels that differ."""
 
 import hashlib
 import logging
@@ -25,15 +25,14 @@ _log = logging.getLogger(__name__)
 
 
 def respond(message: Any) -> str:
-    """The reply as JSON text, which Dash passes on without walking through it."""
+    """From a ``Request``'s fields to the reply, as JSON text."""
     try:
         request = Request(**message)
         with on_behalf_of(request.tab):
             return _as_json(_reply(Page.answering(request))).decode()
     except Exception:
         _log.exception("A request failed")
-        number = message.get("number") if isinstance(message, dict) else None
-        return _as_json({"number": number, "fault": FAULT}).decode()
+        return _as_json({"fault": FAULT}).decode()
 
 
 def _as_json(content: Any) -> bytes:
@@ -53,7 +52,6 @@ def _reply(page: Page) -> dict[str, Any]:
         delivery.add(panel)
     delivery.add(Panel("faults", lambda _: [problem(error) for error in delivery.hidden.values()]))
     return {
-        "number": page.request.number,
         "link": page.state.link,
         "shown": page.shown and page.shown.state.link,
         "outdated": page.outdated,

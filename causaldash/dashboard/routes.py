@@ -1,4 +1,4 @@
-"""Files in and out. They bypass Dash's callbacks, which would carry them as base64 text."""
+"""The page's requests, and files in and out, which Dash's callbacks would carry as base64 text."""
 
 import io
 import re
@@ -9,6 +9,7 @@ from dash import Dash
 from causaldash.core.errors import InputError
 from causaldash.dashboard import uploading
 from causaldash.dashboard.downloads import Download
+from causaldash.dashboard.respond import respond
 from causaldash.dashboard.saving import as_study
 from causaldash.dashboard.series_settings import with_current_names
 from causaldash.dashboard.state import State
@@ -19,6 +20,10 @@ from causaldash.storage.uploads import Upload, UploadStore
 
 def add_routes(app: Dash) -> None:
     prefix = app.config.routes_pathname_prefix
+
+    @app.server.post(f"{prefix}respond")
+    def answer() -> flask.Response:
+        return flask.Response(respond(flask.request.get_json()), mimetype="application/json")
 
     @app.server.post(f"{prefix}upload")
     def upload() -> dict[str, str]:

@@ -3,13 +3,13 @@
 from typing import get_args
 
 import dash_mantine_components as dmc
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from causaldash.dashboard.controls import binding
 from causaldash.dashboard.panels import header, network, overview, sidebar, spillover
 from causaldash.dashboard.state import Tab
-from causaldash.dashboard.widgets import box
+from causaldash.dashboard.widgets import box, plain_place
 from causaldash.server.jobs import job_stores
 from causaldash.views.figures.style import FONT
 
@@ -49,8 +49,8 @@ def shell() -> Component:
                 box("", id="faults"),
                 box("", id="refusal"),
                 box("", id="study-notice"),
-                box("", id="status"),
-                box("", id="notices"),
+                plain_place("status"),
+                plain_place("notices"),
             ),
             box("workspace", *overview.frame(), network.frame()),
             spillover.frame(),
@@ -59,15 +59,13 @@ def shell() -> Component:
     )
     return dmc.MantineProvider(
         [
-            box("app", header.frame(tabs), sidebar.frame(), main),
+            box("app", header.frame(tabs), sidebar.frame(), main, id="frame"),
             box(
                 "floating",
                 box("jobs", id="jobs"),
                 box("toast", id="toast", role="status"),
             ),
             dmc.Modal(id="dialog", size="lg", closeButtonProps={"aria-label": "Close"}),
-            dcc.Store(id="request"),
-            dcc.Store(id="reply"),
             *job_stores(),
         ],
         id="theme",

@@ -1,5 +1,6 @@
 """Start the dashboard: with waitress, or as a WSGI application for another server."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -38,4 +39,6 @@ def _dashboard() -> Dash:
     UploadStore().sweep()
     with announcing_compilation():
         warm_up()
-    return create_app()
+    app = create_app()
+    gc.freeze()  # Or each full collection walks all the libraries, in the middle of someone's drag.
+    return app

@@ -17,7 +17,7 @@ from causaldash.pipeline.result import Result
 from causaldash.runtime.cache import in_family, shared_cache
 from causaldash.runtime.limits import UNASKED_SECONDS
 
-Lane = Literal["result", "chance", "extra", "export"]
+Lane = Literal["result", "chance", "refinement", "extra", "export"]
 """How the page shows a job, and how long it lets the controls rest first. Any number run in one lane."""
 QUICK_SECONDS = 0.4
 UNKNOWN_BUT_SHORT = 1.0
@@ -152,4 +152,5 @@ NEARBY = Task(
     lambda work: work.analysis.network_key,
     _nearby_seconds,
     lambda work: nearby_networks(work.result),
+    "refinement",
 )

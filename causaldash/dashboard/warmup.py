@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from causaldash.evidence.chance import chance
+from causaldash.evidence.forecast import forecast_skill
 from causaldash.evidence.pair import pair, recursive_granger
 from causaldash.methods import available_methods
 from causaldash.methods.embedding import suggest_embedding
@@ -26,6 +27,7 @@ def warm_up() -> None:
         result = analyze(returns, Granger(steady=True), transform="none")
         _ = result.clusters, result.structure.communities, place_nodes(result.network)
         chance(result, draws=19)
+        forecast_skill(result)
         spillover(returns, transform="none").completed()
         _ = pair(result, "a", "b").sizes, recursive_granger(returns[:60], "a", "b", draws=19).summary
         suggest_embedding(example("rossler")["X"].iloc[:500])

@@ -14,7 +14,7 @@ from causaldash.views.figures.style import Figure
 from causaldash.views.words.finding import Finding
 from causaldash.views.words.verdicts import BADGES
 
-PLOT_CONFIG: Any = {
+_PLOT_CONFIG: Any = {
     "displaylogo": False,
     "showSendToCloud": False,
     "showTips": False,
@@ -53,6 +53,28 @@ def box(look: str, *children: Any, **more: Any) -> Component:
     )
 
 
+def plain_place(name: str, look: str = "") -> Component:
+    """For a panel of nothing but ``html`` components, which the page can draw faster than Dash."""
+    return box(look, id=name, **{"data-plain": ""})
+
+
+def player(prefix: str, *more: Component) -> Component:
+    """Play, its speed, the date slider and the date, for ``playback`` in the scripts."""
+    speed = {**does(f"{prefix}speed"), "aria-label": "Speed"}
+    return box(
+        "player",
+        icon_button("play", "Play", does(f"{prefix}play"), "round", id=f"{prefix}play"),
+        button("1×", speed, "small quiet", id=f"{prefix}speed"),
+        box("", id=f"{prefix}scrubber"),
+        html.Output(id=f"{prefix or 'player-'}date"),
+        *more,
+    )
+
+
+def events_button() -> Component:
+    return button([icon("flag"), "Events"], does("dialog", "events"), "small quiet editing")
+
+
 def card(title: str, how_to_read: str, *children: Any, wide: bool = False, tools: Any = None) -> Component:
     heading = box("card-heading", box("", html.H2(title), html.P(how_to_read, className="help")), tools)
     return box("card wide" if wide else "card", heading, *children)
@@ -63,7 +85,7 @@ def plot(name: str, figure: Figure, height: int = 300) -> Component:
     return dcc.Graph(
         id={"picker" if clickable else "plot": name},
         figure={**figure, "layout": {**figure["layout"], "height": height}},
-        config=PLOT_CONFIG,
+        config=_PLOT_CONFIG,
         responsive=True,
         style={"height": height},
         className="picker" if clickable else "",

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from causaldash.core.arrays import Flags, Floats, Ints
 from causaldash.evidence.chance import ChanceCheck
@@ -14,6 +14,9 @@ from causaldash.evidence.firmness import Nearby, group_overlaps
 from causaldash.models.leads import Leads
 from causaldash.models.verdict import Verdict
 from causaldash.pipeline.result import Result
+
+Spell = tuple[Any, Any]
+"""Its first and last date."""
 
 
 class Era(NamedTuple):
@@ -47,24 +50,31 @@ class Backing:
     _overlaps: dict[str, Floats] = field(default_factory=dict)
 
     @cached_property
-    def _verdicts(self) -> pd.Series | None:
-        if self.result.settings.judged_by_leads:
-            # The windows have left out what the clock explains, so it backs nothing that they show.
-            unbacked = {Verdict.CLOCK.value: Verdict.NO_EVIDENCE.value}
-            return self.leads.links["verdict"].replace(unbacked) if self.leads else None
-        return self.check.pairs["verdict"] if self.check else None
+    def _verdicts(self) -> NDArray[Any] | None:
+        if not self.result.settings.judged_by_leads:
+            return self.check.pairs["verdict"].to_numpy() if self.check else None
+        if not self.leads:
+            return None
+        # The windows have left out what the clock explains, so it backs nothing that they show.
+        verdicts = self.leads.links["verdict"].to_numpy()
+        return np.where(verdicts == Verdict.CLOCK.value, Verdict.NO_EVIDENCE.value, verdicts)
 
     @property
     def known(self) -> bool:
         return self._verdicts is not None
 
-    def spells(self, place: int) -> pd.DataFrame | None:
-        """Of the link at a place in the pattern; None if its verdict holds for all dates alike."""
-        if not self.leads:
-            return None
-        spells, (source, target) = self.leads.spells, self.result.pairs[place]
-        own = spells[(spells["source"] == source) & (spells["target"] == target)]
-        return own if len(own) else None
+    @cached_property
+    def _spells(self) -> dict[tuple[str, str], list[Spell]]:
+        found: dict[tuple[str, str], list[Spell]] = {}
+        if self.leads:
+            columns = (self.leads.spells[name] for name in ("source", "target", "from_date", "to_date"))
+            for source, target, first, last in zip(*columns, strict=True):
+                found.setdefault((source, target), []).append((first, last))
+        return found
+
+    def spells(self, place: int) -> list[Spell]:
+        """Of the link at a place in the pattern; none if its verdict holds for all dates alike."""
+        return self._spells.get(self.result.pairs[place], [])
 
     @cached_property
     def covers(self) -> dict[int, Cover]:
@@ -72,15 +82,13 @@ class Backing:
         if self._verdicts is None:
             return {}
         result, covered = self.result, {}
-        network, verdicts = result.network, self._verdicts.to_numpy()[result.focus]
+        network, verdicts = result.network, self._verdicts[result.focus]
         firsts = result.returns.index[: len(result.dates) * result.settings.step : result.settings.step]
         for place in np.flatnonzero(verdicts != Verdict.NO_EVIDENCE).tolist():
             spells = self.spells(place)
-            inside = np.full(len(firsts), spells is None)
-            for first, last in (
-                () if spells is None else zip(spells["from_date"], spells["to_date"], strict=True)
-            ):
-                inside |= (result.dates >= first) & (firsts <= last)
+            inside = np.full(len(firsts), not spells)
+            for first, last in spells:
+                inside[result.dates.searchsorted(first) : firsts.searchsorted(last, "right")] = True
             visits = np.bincount(network.sequence[inside], minlength=network.node_count)
             covered[place] = Cover(Verdict(verdicts[place]), inside, visits)
         return covered
@@ -123,18 +131,19 @@ class Backing:
         """Those in which a window ends."""
         if not self.leads:
             return []
-        dates, eras = self.result.dates, self.leads.eras[["from_date", "to_date", "links"]]
+        dates, eras = self.result.dates, self.leads.eras
+        verdicts = {pair: self.leads.verdict(pair) for pair in self._spells}
         measured = self.result.measurement
         middles = self.result.returns.index[measured.window // 2 :: measured.step][: len(dates)]
         return [
             Era(
                 first,
                 last,
-                {pair: self.leads.verdict(pair) for pair in links},
+                {pair: verdicts[pair] for pair in links},
                 windows,
                 (middles >= first) & (middles <= last),
             )
-            for first, last, links in eras.itertuples(index=False)
+            for first, last, links in zip(eras["from_date"], eras["to_date"], eras["links"], strict=True)
             if (windows := (dates >= first) & (dates <= last)).any()
         ]
 

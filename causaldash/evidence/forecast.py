@@ -10,6 +10,7 @@ from causaldash.core.arrays import Floats, Ints
 from causaldash.core.ranking import largest
 from causaldash.network.transitions import Network
 from causaldash.pipeline.result import Result
+from causaldash.runtime.compiled import kernel
 
 # A pattern seen once must not be forecast with certainty.
 _PRIOR_STEPS = 3
@@ -32,14 +33,16 @@ def now_and_next(result: Result) -> Outlook:
     network = result.network
     node = int(network.sequence[-1])
     first = int(np.flatnonzero(network.sequence != node).max(initial=-1)) + 1
-    return Outlook(node, result.dates[first], len(network.sequence) - first, successors(network, node))
-
-
-def successors(network: Network, node: int) -> pd.DataFrame:
-    edges = np.flatnonzero(network.source == node)
-    edges = edges[largest(network.frequency[edges])]
+    edges = steps_from(network, node)
     counts = network.frequency[edges]
-    return pd.DataFrame({"node": network.target[edges], "count": counts, "share": counts / counts.sum()})
+    after = pd.DataFrame({"node": network.target[edges], "count": counts, "share": counts / counts.sum()})
+    return Outlook(node, result.dates[first], len(network.sequence) - first, after)
+
+
+def steps_from(network: Network, node: int) -> Ints:
+    """The edges that leave it, the commonest first."""
+    edges = np.flatnonzero(network.source == node)
+    return edges[largest(network.frequency[edges])]
 
 
 def forecast_skill(result: Result) -> pd.DataFrame:
@@ -49,22 +52,38 @@ def forecast_skill(result: Result) -> pd.DataFrame:
     better), the ``skill`` (the share of the base rate's score saved) and the number of ``forecasts``.
     """
     network = result.network
-    now = network.sequence[:-1]
-    outcomes = np.eye(3)[np.sign(network.beta[network.steps]) + 1]
-    base = _from_the_past(outcomes, np.zeros_like(now), np.full(3, 1 / 3))
-    forecasts = {
-        "pattern": _from_the_past(outcomes, now, base),
-        "total only": _from_the_past(outcomes, network.totals[now], base),
-        "base rate": base,
-    }
-    errors = pd.DataFrame({name: ((odds - outcomes) ** 2).sum(axis=1) for name, odds in forecasts.items()})
-    errors = errors[min(_LEARNING_STEPS, len(now) // 2) :]
-    brier = errors.mean()
-    table = pd.DataFrame({"brier": brier, "skill": 1 - brier / brier["base rate"], "forecasts": len(errors)})
-    return table.rename_axis("knows")
+    now, outcomes = network.sequence[:-1], np.sign(network.beta[network.steps]) + 1
+    learning = min(_LEARNING_STEPS, len(now) // 2)
+    brier = _squared_errors(outcomes, now, network.totals[now], learning) / (len(now) - learning or np.nan)
+    return pd.DataFrame(
+        {"brier": brier, "skill": 1 - brier / (brier[-1] or np.nan), "forecasts": len(now) - learning},
+        pd.Index(["pattern", "total only", "base rate"], name="knows"),
+    )
 
 
-def _from_the_past(outcomes: Floats, situations: Ints, prior: Floats) -> Floats:
-    """Each step's odds from the earlier steps in the same situation, with ``prior`` worth a few steps."""
-    earlier = pd.DataFrame(outcomes).groupby(situations).cumsum().to_numpy() - outcomes
-    return (earlier + _PRIOR_STEPS * prior) / (earlier.sum(axis=1, keepdims=True) + _PRIOR_STEPS)
+@kernel
+def _squared_errors(outcomes: Ints, patterns: Ints, totals: Ints, learning: int) -> Floats:
+    """Each step's odds come from the earlier steps in the same situation, with a prior worth a few steps.
+
+    The prior of the pattern and of the total is the base rate, and that of the base rate is even.
+    """
+    errors = np.zeros(3)
+    if not len(outcomes):
+        return errors
+    by_pattern, by_total = np.zeros((patterns.max() + 1, 3)), np.zeros((totals.max() + 1, 3))
+    overall = np.zeros(3)
+    for step, outcome in enumerate(outcomes):
+        same_pattern, same_total = by_pattern[patterns[step]], by_total[totals[step]]
+        for guess in range(3 if step >= learning else 0):
+            base, happened = _odds(overall, guess, 1 / 3), guess == outcome
+            errors[0] += (_odds(same_pattern, guess, base) - happened) ** 2
+            errors[1] += (_odds(same_total, guess, base) - happened) ** 2
+            errors[2] += (base - happened) ** 2
+        for counts in (same_pattern, same_total, overall):
+            counts[outcome] += 1
+    return errors
+
+
+@kernel
+def _odds(counts: Floats, outcome: int, prior: float) -> float:
+    return (counts[outcome] + _PRIOR_STEPS * prior) / (counts[0] + counts[1] + counts[2] + _PRIOR_STEPS)

@@ -64,6 +64,12 @@ def visitor() -> str:
     return flask.g.visitor
 
 
+def skip_compression_on_this_machine() -> None:
+    """Before a request. Packing a reply takes longer than handing it over the loopback."""
+    if _is_from_this_machine():
+        request.environ.pop("HTTP_ACCEPT_ENCODING", None)
+
+
 def access_token() -> str:
     return os.environ.get("CAUSALDASH_TOKEN") or stored_secret("token")
 
@@ -121,9 +127,13 @@ def _is_cross_site() -> bool:
     return request.origin is not None and request.origin.partition("://")[2] not in hosts
 
 
-def _needs_token() -> bool:
+def _is_from_this_machine() -> bool:
     proxied = any(header in request.headers for header in _PROXY_HEADERS)
-    return flask.current_app.config["ALWAYS_ASK"] or proxied or not is_loopback(request.remote_addr or "")
+    return is_loopback(request.remote_addr or "") and not proxied
+
+
+def _needs_token() -> bool:
+    return flask.current_app.config["ALWAYS_ASK"] or not _is_from_this_machine()
 
 
 def _check_token() -> ResponseReturnValue | None:

@@ -12,7 +12,7 @@ class Visitor:
     """Plays the page's scripts without a browser, and runs jobs on the spot."""
 
     def __init__(self):
-        self.request = {"number": 1, "link": "", "have": {}}
+        self.request = {"link": "", "have": {}}
         self.panels = {}
 
     def send(self, *changes, jobs=False, faults=0, **more):

@@ -4,20 +4,30 @@ from typing import Any
 
 import dash_cytoscape as cyto
 import numpy as np
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from causaldash.core.phrases import counted
 from causaldash.dashboard.controls import control, slider
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.state import View
-from causaldash.dashboard.widgets import PLOT_CONFIG, box, button, does, icon, icon_button, sends
+from causaldash.dashboard.widgets import (
+    box,
+    button,
+    does,
+    events_button,
+    icon,
+    icon_button,
+    plain_place,
+    player,
+    sends,
+)
 from causaldash.evidence.backing import Backing
 from causaldash.models.verdict import Verdict
-from causaldash.views.figures.style import GREY, figure
+from causaldash.views.figures.style import GREY
 from causaldash.views.figures.time_axis import TimeAxis
 from causaldash.views.figures.timeline import timeline_figure
-from causaldash.views.graph.colouring import PALE, PALE_MEANS, LegendEntry, paint
+from causaldash.views.graph.colouring import PALE, PALE_MEANS, LegendEntry
 from causaldash.views.graph.diagram import diagram_shapes
 from causaldash.views.graph.drawing import arrow_colours, dot_description, dot_looks, graph_elements
 from causaldash.views.tables import GROUP_TABLES
@@ -75,35 +85,21 @@ def frame() -> Component:
         wheelSensitivity=0.25,
         style={"position": "absolute", "inset": 0},
     )
-    player = box(
-        "player",
-        icon_button("play", "Play", does("play"), "round", id="play"),
-        button("1×", {**does("speed"), "aria-label": "Speed"}, "small quiet", id="speed"),
-        box("", id="scrubber"),
-        html.Output(id="player-date"),
-        button([icon("flag"), "Events"], does("dialog", "events"), "small quiet editing"),
-    )
-    plots = dcc.Graph(
-        id="timeline",
-        figure=figure([], xaxis={"visible": False}, yaxis={"visible": False}),
-        config={**PLOT_CONFIG, "displayModeBar": False},
-        responsive=True,
-    )
     return box(
         "network",
         box(
             "card graph-card",
             toolbar,
-            box("help", id="graph-note"),
-            box("stage", graph, box("tip", id="tip"), box("", id="graph-key")),
-            box("legend", id="legend"),
+            plain_place("graph-note", "help"),
+            box("stage", graph, box("tip", id="tip"), plain_place("graph-key")),
+            plain_place("legend", "legend"),
         ),
         box(
             "card time-card",
-            player,
-            box("", plots, box("", id="cursor"), box("", id="brush"), id="time-plots"),
+            player("", events_button()),
+            box("", box("", id="timeline"), box("", id="cursor"), box("", id="brush"), id="time-plots"),
         ),
-        box("card inspector", box("", id="story-heading"), box("", id="diagram"), box("", id="story")),
+        box("card inspector", plain_place("story-heading"), box("", id="diagram"), plain_place("story")),
     )
 
 
@@ -154,7 +150,7 @@ def _graph(page: Page) -> dict[str, Any]:
 
 def _paint(page: Page) -> dict[str, Any]:
     result, drawing, backing = page.result, page.work.drawing, page.backing
-    colours = paint(result, page.view.colouring, backing)
+    colours = page.colours
     looks = dot_looks(result, drawing, colours)
     return {
         "colours": [look.colour for look in looks]
@@ -194,7 +190,7 @@ def _highlight(page: Page) -> dict[str, Any] | None:
 
 
 def _legend(page: Page) -> list[Component]:
-    colours = paint(page.result, page.view.colouring, page.backing)
+    colours = page.colours
 
     def entry(look: LegendEntry) -> Component:
         parts: list[Any] = [
@@ -300,10 +296,12 @@ PANELS = [
     ),
     Panel(
         "timeline",
-        lambda page: timeline_figure(page.result, page.view.colouring, page.check, page.shaded, page.backing),
+        lambda page: timeline_figure(
+            page.result, page.view.colouring, page.check, page.shaded, page.backing, page.colours
+        ),
         _timeline_key,
         in_view,
-        "figure",
+        None,
     ),
     Panel(
         "legend",

@@ -15,6 +15,7 @@ from causaldash.dashboard.widgets import (
     finding_list,
     icon,
     message,
+    plain_place,
     problem,
     sends,
 )
@@ -40,8 +41,8 @@ def frame() -> list[Component]:
     effect = {**does("unfold", "findings"), "aria-label": "More findings"}
     more = button([*labels, icon("chevron")], effect, "small quiet", id="more-findings")
     return [
-        box("card findings overview", box("", id="findings"), more, box("jobs", id="chance-jobs")),
-        box("card", id="headlines"),
+        box("card findings overview", plain_place("findings"), more, box("jobs", id="chance-jobs")),
+        plain_place("headlines", "card"),
     ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from causaldash.core.errors import InputError
@@ -13,16 +13,14 @@ from causaldash.dashboard.page import Page, Panel, Pending
 from causaldash.dashboard.panels.pair.chooser import pair_chooser
 from causaldash.dashboard.tasks import SPILLOVER
 from causaldash.dashboard.widgets import (
-    PLOT_CONFIG,
     awaiting,
     box,
-    button,
     card,
-    does,
+    events_button,
     finding_list,
-    icon,
     icon_button,
     message,
+    player,
     plot,
     problem,
     sends,
@@ -32,26 +30,12 @@ from causaldash.models.spillover.options import SpilloverOptions
 from causaldash.models.spillover.result import Spillover
 from causaldash.views.figures import spillover as figures
 from causaldash.views.figures.spillover_network import series_network
-from causaldash.views.figures.style import figure
 from causaldash.views.words.spillover import MEANING, spillover_findings, spillover_notices, spillover_scope
 
 _USUAL_LONGEST = {"lag": 8, "horizon": 40, "window": 750}
 
 
 def frame() -> Component:
-    total = dcc.Graph(
-        id="spillover-total",
-        figure=figure([], xaxis={"visible": False}, yaxis={"visible": False}),
-        config={**PLOT_CONFIG, "displayModeBar": False},
-        responsive=True,
-    )
-    player = box(
-        "player",
-        icon_button("play", "Play", does("spillover-play"), "round", id="spillover-play"),
-        button("1×", {**does("spillover-speed"), "aria-label": "Speed"}, "small quiet", id="spillover-speed"),
-        box("", id="spillover-scrubber"),
-        html.Output(id="spillover-date"),
-    )
     return box(
         "spillover",
         box("", id="spillover-status"),
@@ -63,9 +47,11 @@ def frame() -> Component:
                 card(
                     "How much they move together",
                     MEANING,
-                    box("", total, box("", id="spillover-cursor"), id="spillover-time"),
-                    player,
-                    tools=button([icon("flag"), "Events"], does("dialog", "events"), "small quiet editing"),
+                    box(
+                        "", box("", id="spillover-total"), box("", id="spillover-cursor"), id="spillover-time"
+                    ),
+                    player("spillover-"),
+                    tools=events_button(),
                 ),
                 card(
                     "Who sends to whom",
@@ -230,7 +216,7 @@ PANELS = [
         "spillover-total",
         lambda page: figures.total_figure(_found(page), page.settings.events),
         lambda page: page.settings.events,
-        prop="figure",
+        prop=None,
     ),
     _drawn("spillover-graph", lambda page: series_network(_found(page)), _events_and_groups, prop=None),
     _drawn("spillover-details", _details, _events_and_groups),

@@ -41,9 +41,13 @@ class TimeAxis:
             return None
         return "D" if self.dates.is_normalized else "s"
 
+    @cached_property
+    def _values(self) -> NDArray[Any]:
+        return self.dates.to_numpy()
+
     def at(self, positions: Any) -> list[Any]:
         """Dates go as text: Plotly would move numbers into the viewer's time zone."""
-        values = self.dates.to_numpy()[positions]
+        values = self._values[positions]
         return (np.datetime_as_string(values, self._unit) if self._unit else values).tolist()
 
     @property

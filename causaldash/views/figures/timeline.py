@@ -36,10 +36,12 @@ def timeline_figure(
     check: ChanceCheck | None = None,
     shaded: Flags | None = None,
     backing: Backing | None = None,
+    colours: Paint | None = None,
 ) -> Figure:
+    """``colours`` is the paint of that colouring, if it is at hand."""
     backing = backing or Backing(result, check=check)
     time, sequence = TimeAxis(result.dates), result.network.sequence
-    stripes = list(_stripes(paint(result, colouring, backing), sequence))
+    stripes = list(_stripes(colours or paint(result, colouring, backing), sequence))
     if len(result.focus) <= 2:  # So few links say more than their clusters do.
         links = result.measurement.links[:, result.focus].T
         stripes += [

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.phrases import counted, listed
-from causaldash.evidence.backing import Backing
+from causaldash.evidence.backing import Backing, Spell
 from causaldash.evidence.firmness import Firmness
 from causaldash.models.verdict import Verdict
 from causaldash.network.profiles import Profile
@@ -70,7 +70,7 @@ def link_evidence(backing: Backing, place: int, verdict: Verdict) -> str:
     if not backing.known:
         return ""
     spells = backing.spells(place)
-    dates = "" if spells is None else _spell_dates(spells, backing.result.returns.index)
+    dates = _spell_dates(spells, backing.result.returns.index) if spells else ""
     if verdict == Verdict.NO_EVIDENCE:
         return f"{_UNBACKED.label.lower()}{' on these dates' if dates else ''}"
     return ", ".join(filter(None, [BADGES[verdict].label.lower(), dates]))
@@ -113,9 +113,9 @@ def main_dates(result: Result, profile: Profile) -> str:
     return _stretch(*result.dates[windows[[first, first + apart]]])
 
 
-def _spell_dates(spells: pd.DataFrame, dates: pd.Index) -> str:
+def _spell_dates(spells: list[Spell], dates: pd.Index) -> str:
     inside = np.zeros(len(dates), bool)
-    for first, last in zip(spells["from_date"], spells["to_date"], strict=True):
+    for first, last in spells:
         inside |= (dates >= first) & (dates <= last)
     if inside.all():
         return "throughout"

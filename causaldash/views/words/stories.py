@@ -11,7 +11,7 @@ from causaldash.core.phrases import counted
 from causaldash.core.ranking import largest
 from causaldash.evidence.backing import Backing
 from causaldash.evidence.firmness import Firmness
-from causaldash.evidence.forecast import forecast_skill, now_and_next, successors
+from causaldash.evidence.forecast import forecast_skill, now_and_next, steps_from
 from causaldash.models.verdict import Verdict
 from causaldash.network.profiles import longest_first
 from causaldash.pipeline.result import Result
@@ -311,16 +311,15 @@ def _pathway_story(result: Result, selection: Selection, lit: Lit) -> Story:
 
 
 def _successors(result: Result, node: int) -> list[Choice]:
+    network = result.network
+    edges = steps_from(network, node)[:_LISTED]
     return [
         Choice(
             "It stayed" if later == node else pattern_brief(result, later),
-            f"{count:,} of {result.network.leaving[node]:,}",
+            f"{count:,} of {network.leaving[node]:,}",
             Selection(kind="edge", ids=(node, later)),
         )
-        for later, count in successors(result.network, node)[["node", "count"]]
-        .head(_LISTED)
-        .to_numpy()
-        .tolist()
+        for later, count in zip(network.target[edges].tolist(), network.frequency[edges], strict=True)
     ]
 
 
