@@ -47,7 +47,7 @@ _STOPWATCH = """() => {
         const watcher = new MutationObserver(() => {
             if (document.body.dataset.busy !== "false") return;
             watcher.disconnect();
-            requestAnimationFrame(() => done(performance.now() - began));
+            requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
         });
         addEventListener("keydown", () => watcher.observe(document.body, { attributeFilter: ["data-busy"] }),
             { capture: true, once: true });

@@ -3,12 +3,13 @@
 import hashlib
 import json
 from dataclasses import dataclass, field
+from functools import partial
 
 import pandas as pd
 
 from causaldash.core.errors import InputError, Remedy
 from causaldash.core.phrases import listed
-from causaldash.dashboard.parsing import parsed
+from causaldash.dashboard.large_prices import parsed, worked_out
 from causaldash.dashboard.state import OPENING_EXAMPLE
 from causaldash.pipeline.settings import Settings
 from causaldash.pipeline.source_options import Source, SourceFile
@@ -101,7 +102,7 @@ def _upload(upload_key: str, refreshes: int | None) -> Dataset:
     readings = tuple(_read(upload_key, file) for file in files)
     key = in_family(_family(upload_key), repr(files))
     credit = upload.credit or f"Uploaded files: {listed(dict.fromkeys(file.name for file in files), 12)}."
-    about, joined = (upload.title, "", credit, key), _joined(files, readings, key)
+    about, joined = (upload.title, "", credit, key), _joined(upload_key, files, readings, key)
     if isinstance(joined, InputError):
         return Dataset(*about, joined, upload, files, readings)
     series = joined.ids, joined.found_names
@@ -121,17 +122,20 @@ def _read(upload_key: str, file: PriceFile) -> Reading | InputError:
 
 
 def _joined(
-    files: tuple[PriceFile, ...], readings: tuple[Reading | InputError, ...], key: str
+    upload_key: str, files: tuple[PriceFile, ...], readings: tuple[Reading | InputError, ...], key: str
 ) -> StudyPrices | InputError:
     for file, reading in zip(files, readings, strict=True):
         if isinstance(reading, InputError):
             return of_file(reading, file)
+    values = sum(reading.prices.size for reading in readings if isinstance(reading, Reading))
     try:
-        return shared_cache().remember(
-            key, lambda: study_prices(files, [r for r in readings if isinstance(r, Reading)])
-        )
+        return worked_out(key, partial(_join, upload_key, files), "Joining the prices", values)
     except InputError as error:
         return error
+
+
+def _join(upload_key: str, files: tuple[PriceFile, ...]) -> StudyPrices:
+    return study_prices(files, [read_stored(upload_key, file) for file in files])
 
 
 def of_file(error: InputError, file: PriceFile) -> InputError:

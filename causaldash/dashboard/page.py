@@ -233,9 +233,10 @@ class Page:
 
     @property
     def backing_key(self) -> object:
+        """Without the nearby windows, which only the words on a group use."""
         backing, analysis = self.backing, self.work.analysis
         check = backing.check and backing.check.options
-        return analysis.result_key, backing.leads and analysis.leads_key, check, backing.nearby is None
+        return analysis.result_key, backing.leads and analysis.leads_key, check
 
     @cached_property
     def pair(self) -> tuple[str, str]:

@@ -22,6 +22,7 @@ Lane = Literal["result", "chance", "refinement", "extra", "export"]
 QUICK_SECONDS = 0.4
 UNKNOWN_BUT_SHORT = 1.0
 """The estimate, in seconds, for work that should run unasked but outside the request."""
+_TRIFLE_SECONDS = 0.005
 _MOST_BYTES_OF_NETWORKS = 2**28
 
 Value = TypeVar("Value")
@@ -144,7 +145,7 @@ SPILLOVER = Task(
 def _nearby_seconds(work: Work) -> float:
     """All but a trifle goes to a job, so that the picture still follows the slider."""
     seconds = nearby_seconds(work.result)
-    return seconds if seconds < QUICK_SECONDS / 10 else max(seconds, UNKNOWN_BUT_SHORT)
+    return seconds if seconds < _TRIFLE_SECONDS else max(seconds, UNKNOWN_BUT_SHORT)
 
 
 NEARBY = Task(

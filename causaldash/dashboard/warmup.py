@@ -12,6 +12,7 @@ from causaldash.methods.granger import Granger
 from causaldash.pipeline.analysis import analyze
 from causaldash.pipeline.spillover import spillover
 from causaldash.prices.examples import example
+from causaldash.prices.stationarity import stationarity_table
 from causaldash.runtime.execution import running
 from causaldash.views.graph.placement import place_nodes
 
@@ -28,6 +29,7 @@ def warm_up() -> None:
         _ = result.clusters, result.structure.communities, place_nodes(result.network)
         chance(result, draws=19)
         forecast_skill(result)
+        stationarity_table(result.prepared)  # It imports statsmodels.
         spillover(returns, transform="none").completed()
         _ = pair(result, "a", "b").sizes, recursive_granger(returns[:60], "a", "b", draws=19).summary
         suggest_embedding(example("rossler")["X"].iloc[:500])

@@ -1,16 +1,30 @@
 """From a state to its data, result and drawing: the same in a request and in a background job."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from causaldash.dashboard.datasets import Dataset, load_dataset
+from causaldash.dashboard.large_prices import worked_out
 from causaldash.dashboard.state import State
 from causaldash.pipeline.analysis import Analysis
 from causaldash.pipeline.result import Result
+from causaldash.pipeline.settings import Settings
+from causaldash.prices.preparation import Prepared, prepare
 from causaldash.runtime.cache import in_family, shared_cache
 from causaldash.views.graph.drawing import Drawing, draw
 from causaldash.views.graph.placement import Placement, place_nodes
 from causaldash.views.graph.selection import Lit, light
+
+
+class _PageAnalysis(Analysis):
+    @cached_property
+    def prepared(self) -> Prepared:
+        compute = partial(_prepare, self.settings)
+        return worked_out(self.prepared_key, compute, "Preparing the series", self.prices.size)
+
+
+def _prepare(settings: Settings) -> Prepared:
+    return prepare(load_dataset(settings.source).prices, settings.preparation)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +39,7 @@ class Work:
 
     @cached_property
     def analysis(self) -> Analysis:
-        return Analysis(self.dataset.prices, self.state.settings, shared_cache(), self.dataset.key)
+        return _PageAnalysis(self.dataset.prices, self.state.settings, shared_cache(), self.dataset.key)
 
     @property
     def result(self) -> Result:

@@ -29,8 +29,9 @@ def stationarity_table(prepared: Prepared) -> pd.DataFrame:
 
 
 def stationarity_seconds(prepared: Prepared) -> float:
+    """Once statsmodels is imported."""
     length, count = prepared.returns.shape
-    return 1 + count * 3e-6 * min(length, _MOST_VALUES) / worker_count()
+    return count * 3e-6 * min(length, _MOST_VALUES) / worker_count()
 
 
 def _dickey_fuller(values: Floats) -> tuple[float, float, float]:

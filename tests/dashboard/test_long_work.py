@@ -1,13 +1,14 @@
 """What the page asks of the jobs."""
 
 import os
+import pickle
 from functools import reduce
 from unittest.mock import Mock
 
 import pytest
 
 import causaldash as cd
-from causaldash.dashboard import parsing, uploading
+from causaldash.dashboard import large_prices, uploading
 from causaldash.dashboard.background import run_job
 from causaldash.dashboard.panels.sensitivity import _WINDOW_SCAN
 from causaldash.dashboard.state import State
@@ -57,11 +58,27 @@ def test_an_export_s_job_says_where_its_file_is(visitor):
     ids=["small text", "packed", "large text"],
 )
 def test_only_small_plain_text_is_parsed_in_the_request(visitor, monkeypatch, content, apart):
-    spy = Mock(wraps=parsing.remember_apart)
-    monkeypatch.setattr(parsing, "remember_apart", spy)
+    spy = Mock(wraps=large_prices.remember_apart)
+    monkeypatch.setattr(large_prices, "remember_apart", spy)
     key = uploading.store([("prices", content)]).key
     assert visitor.send({"open": {"upload": key}}).reply["series"] == ["S0", "S1", "S2"]
     assert spy.call_count == apart
+
+
+def test_many_prices_are_joined_and_prepared_by_jobs_and_a_refusal_is_kept(visitor, monkeypatch):
+    monkeypatch.setattr(large_prices, "_FEW_VALUES", PRICES.size - 1)
+    labels, in_a_job = [], large_prices.remember_apart
+
+    def apart(key, compute, label, seconds):
+        labels.extend([] if key in shared_cache() else [label])
+        return in_a_job(key, pickle.loads(pickle.dumps(compute)), label, seconds)
+
+    monkeypatch.setattr(large_prices, "remember_apart", apart)
+    assert not visitor.upload(2 * PRICES).reply["outdated"]
+    assert labels == ["Joining the prices", "Preparing the series"]
+    assert visitor.send({"preparation": {"start": "2090-01-01"}}).send().reply["outdated"]
+    assert "message error" in visitor.text("status")
+    assert len(labels) == 3
 
 
 @pytest.mark.parametrize("null", ["no-lead", "shuffle"])

@@ -73,6 +73,7 @@ def _key(page: Page) -> object:
     view = page.view
     return (
         page.backing_key,
+        page.backing.nearby is None,
         view.selection,
         view.colouring,
         view.folded,

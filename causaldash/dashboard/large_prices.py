@@ -1,5 +1,6 @@
-"""Parsing a stored file once, and where it cannot hold up other users."""
+"""Parsing, joining and preparing prices once, and where large ones cannot hold up other users."""
 
+from collections.abc import Callable
 from functools import partial
 
 from causaldash.core.errors import InputError
@@ -7,11 +8,12 @@ from causaldash.pipeline.study import PriceFile, read_price_file
 from causaldash.prices.reading import Reading
 from causaldash.runtime.cache import shared_cache
 from causaldash.runtime.limits import memory_allowance
-from causaldash.server.waiting import remember_apart
+from causaldash.server.waiting import Value, remember_apart
 
 _SMALL_BYTES = 2**18
 _BYTES_PER_SECOND = 20 * 2**20
 _MOST_MEMORY = 6 * 2**30
+_FEW_VALUES, _VALUES_PER_SECOND = 1_000_000, 4_000_000
 
 
 def parsed(file: PriceFile, key: str) -> Reading | InputError:
@@ -35,7 +37,22 @@ def parsed(file: PriceFile, key: str) -> Reading | InputError:
 
 def _parse(file: PriceFile) -> Reading | InputError:
     file.read()  # A damaged copy is no property of the file, so that error is not kept.
+    return _outcome(partial(read_price_file, file))
+
+
+def worked_out(key: str, compute: Callable[[], Value], label: str, values: int) -> Value:
+    """The cache's ``key``. From many ``values`` a job computes it, so ``compute`` must pickle."""
+    if values <= _FEW_VALUES:
+        return shared_cache().remember(key, compute)
+    outcome = remember_apart(key, partial(_outcome, compute), label, values / _VALUES_PER_SECOND)
+    if isinstance(outcome, InputError):
+        raise InputError(outcome.message, outcome.remedies)
+    return outcome
+
+
+def _outcome(compute: Callable[[], Value]) -> Value | InputError:
+    """An error is kept too, or the work would be done again at every click."""
     try:
-        return read_price_file(file)
-    except InputError as error:  # Kept too: a large file would be parsed again at every click.
+        return compute()
+    except InputError as error:
         return error.with_traceback(None)
