@@ -24,11 +24,13 @@
   app.starters.push(() => setTheme(ownTheme()));
   app.parts.scheme = (theme) => setTheme(theme ?? ownTheme());
 
-  /** The page's address, with what only the browser knows: a dark theme, and the date that is playing. */
+  /** The page's address, with what only the browser knows: a dark theme, and the date on a player. */
   app.sharedLink = () => {
     const link = new URL(location.href);
     const selection = app.player.playingAt();
     if (selection) link.searchParams.set("view.selection", JSON.stringify(selection));
+    link.searchParams.delete("view.spillover_date");
+    if (app.spilloverDate() !== null) link.searchParams.set("view.spillover_date", app.spilloverDate());
     if (document.documentElement.dataset.theme === "dark") link.searchParams.set("view.theme", "dark");
     return link.href;
   };
@@ -101,6 +103,17 @@
     app.show("story", { children: body });
     app.diagram.show(pattern, about, earlier);
   };
+
+  // A notice that was read stays away until its words change, or the page is loaded again.
+  const dismissed = new Set();
+  function hideDismissed() {
+    for (const notice of app.byId("notices").children) notice.hidden = dismissed.has(notice.textContent);
+  }
+  app.actions.dismiss = (_, button) => {
+    dismissed.add(button.closest(".message").textContent);
+    hideDismissed();
+  };
+  app.starters.push(() => new MutationObserver(hideDismissed).observe(app.byId("notices"), { childList: true, characterData: true, subtree: true }));
 
   const openPopovers = () => [...document.querySelectorAll(".popover[open]")];
   document.addEventListener("pointerdown", ({ target }) => openPopovers().forEach((each) => (each.open = each.contains(target))), true);

@@ -89,7 +89,7 @@
     const { change, action, argument } = event.target.closest("[data-change], [data-action]")?.dataset ?? {};
     // By the second click of a double click, another button may have moved under the pointer.
     if (change && event.detail < 2) app.send(JSON.parse(change));
-    if (action) app.actions[action](argument);
+    if (action) app.actions[action](argument, event.target);
   });
 
   // Enter need not wait for the pause after which a number box reports.

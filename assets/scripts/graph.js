@@ -20,7 +20,7 @@
       selector: "node[?label][!crowded]",
       style: {
         label: "data(label)", color: ink, "font-family": app.colour("--font"), "font-size": "data(font)", "font-weight": 600,
-        "text-wrap": "wrap", "text-valign": "bottom", "text-margin-y": 1, "text-background-color": paper, "text-background-opacity": 0.88,
+        "text-wrap": "wrap", "text-valign": "bottom", "text-margin-y": 1, "text-margin-x": "data(shift)", "text-background-color": paper, "text-background-opacity": 0.88,
         "text-background-shape": "round-rectangle", "text-background-padding": 1.5, "z-index": 5,
       },
     },
@@ -77,18 +77,20 @@
   function sizeLabels() {
     const font = (document.body.dataset.presenting === "true" ? 13 : 11) / cy.zoom();
     ruler.font = `600 100px ${app.colour("--font")}`;
-    const kept = [];
+    const [kept, view] = [[], cy.extent()];
     const largestFirst = cy.nodes("[?label]").sort((one, other) => other.data("size") - one.data("size"));
     cy.batch(() =>
       largestFirst.forEach((dot) => {
         const [lines, { x, y }] = [dot.data("label").split("\n"), dot.position()];
         const half = (Math.max(...lines.map((line) => ruler.measureText(line).width)) / 200 + 0.3) * font;
         const top = y + dot.data("size") / 2;
-        const box = { left: x - half, right: x + half, top, bottom: top + (lines.length + 0.3) * font };
+        // One that would be cut by the edge of the picture moves in.
+        const shift = x < view.x1 || x > view.x2 ? 0 : Math.max(view.x1 - x + half, 0) + Math.min(view.x2 - x - half, 0);
+        const box = { left: x + shift - half, right: x + shift + half, top, bottom: top + (lines.length + 0.3) * font };
         const crowded = kept.some((other) => box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom);
         const radius = dot.data("size") * 0.4;
         kept.push({ left: x - radius, right: x + radius, top: y - radius, bottom: y + radius }, ...(crowded ? [] : [box]));
-        dot.data({ font, crowded });
+        dot.data({ font, crowded, shift });
       }),
     );
   }
@@ -101,7 +103,7 @@
       drawn = { dots, tips, folded, network };
       cy.elements().remove();
       if (another || !moved) fit();
-      dots.forEach(({ data }) => (data.font = 11 / cy.zoom()));
+      dots.forEach(({ data }) => Object.assign(data, { font: 11 / cy.zoom(), shift: 0 }));
       drawn.pending = structuredClone(elements);
     },
 
@@ -181,7 +183,7 @@
     // dash-cytoscape copies every element and event into Dash's store, which nothing here reads.
     cy.removeAllListeners();
     cy.on("tap", tapped).on("mouseover", "node", showTip).on("mouseout viewport", () => app.byId("tip").replaceChildren());
-    cy.on("scrollzoom pinchzoom dragpan", () => (moved = true)).on("scrollzoom pinchzoom", sizeLabels);
+    cy.on("scrollzoom pinchzoom dragpan", () => (moved = true)).on("scrollzoom pinchzoom dragfree", sizeLabels);
     for (const name of ["pointerdown", "pointerenter"]) cy.container().addEventListener(name, findCanvas, true);
     new ResizeObserver(() => cy.resize() && (moved || fit())).observe(cy.container());
     document.addEventListener("themechange", restyle);

@@ -91,8 +91,9 @@
     Object.assign(document.body.dataset, { tab, presenting, onePair, outdated: reply.outdated, empty: !reply.shown });
     document.title = `${reply.title} · causaldash`;
     app.data = { upload: reply.values.source.upload };
+    app.view = reply.values.view;
     values = reply.values;
-    if (sent.changes.some((change) => change.open || change.uploaded)) app.toast("");
+    if (sent.changes.some((change) => change.open || change.uploaded)) app.toast(reply.remark, 20000);
     reply.updates.forEach(update);
     const hiding = reply.hidden.map((id) => `#${id} { visibility: hidden; }`).join("");
     if (hiding !== hiddenParts.textContent) hiddenParts.textContent = hiding;

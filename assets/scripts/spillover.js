@@ -90,10 +90,13 @@
     return distances.indexOf(Math.min(...distances));
   }
 
+  /** Null at the end, where the slider rests by itself. */
+  app.spilloverDate = () => (history && shownFrame < lastFrame() ? history.dates[shownFrame] : null);
+
   app.fixedPlot("spillover-total");
   app.parts["spillover-graph"] = (next) => {
     // A date that the user chose stays while they tune.
-    const chosen = history && shownFrame < lastFrame() ? new Date(history.dates[shownFrame]) : null;
+    const chosen = history ? app.spilloverDate() : app.view.spillover_date;
     const moved = JSON.stringify(next.nodes) !== JSON.stringify(history?.nodes);
     if (!graph) create();
     [history, shownFrame] = [next, null];
@@ -102,7 +105,7 @@
       graph.add(history.nodes.map(({ position, ...data }, place) => ({ data: { ...data, id: String(place), place, font: 11 }, position: { ...position } })));
     }
     playback.slider.max = lastFrame();
-    show(chosen ? frameNear((date) => Math.abs(new Date(date) - chosen)) : lastFrame());
+    show(isNaN(new Date(chosen ?? NaN)) ? lastFrame() : frameNear((date) => Math.abs(new Date(date) - new Date(chosen))));
     if (moved) fit();
   };
 

@@ -14,7 +14,7 @@ from causaldash.dashboard.saving import own_study, saved_state
 from causaldash.dashboard.series_settings import chosen_series, with_current_names, with_known_series
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
 from causaldash.dashboard.study_changes import refreshed, study_command, updated
-from causaldash.pipeline.refresh import NothingNewError
+from causaldash.pipeline.refresh import NothingNewError, PartlyFittingError
 from causaldash.pipeline.settings import Settings
 from causaldash.pipeline.source_options import Source
 from causaldash.pipeline.starting import MOST_SERIES_UNFOCUSED, with_steady_links
@@ -93,7 +93,7 @@ def _uploaded(state: State, wanted: dict[str, str]) -> State:
 
 def _taken(state: State, draft: Upload, use: str | None) -> State:
     """``use`` is "add", "refresh" or "new". Without one, files that continue the study refresh it."""
-    own = own_study(state)
+    own, remark = own_study(state), ""
     if draft.link or not draft.draft:
         return _open(state, {"upload": draft.key})
     if use == "refresh":
@@ -103,12 +103,16 @@ def _taken(state: State, draft: Upload, use: str | None) -> State:
             return refreshed(state, draft.files, whole=True)
         except NothingNewError:
             raise
+        except PartlyFittingError as error:
+            remark = f'This is a new study, not newer prices for "{own.title}". {error.message}'
         except InputError:
             pass
     # One series alone cannot be analysed, so the next file joins it.
     adding = use == "add" or (own and not use and len(load_dataset(state.settings.source).names) == 1)
     _refuse_unreadable(own.key if adding and own else draft.key, draft.files)
-    return _added(state, draft.files) if adding else _open(state, {"upload": draft.key})
+    if adding:
+        return _added(state, draft.files)
+    return replace(_open(state, {"upload": draft.key}), remark=remark)
 
 
 def _refuse_unreadable(key: str, files: Files) -> None:

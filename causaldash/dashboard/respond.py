@@ -56,6 +56,7 @@ def _reply(page: Page) -> dict[str, Any]:
         "shown": page.shown and page.shown.state.link,
         "outdated": page.outdated,
         "refused": page.refusal is not None,
+        "remark": page.state.remark,
         "values": page.values,
         "title": page.asked.dataset.title,
         "series": page.asked.dataset.names,

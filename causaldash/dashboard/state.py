@@ -1,7 +1,7 @@
 """All that the page shows, as settings and a view, and the link that holds them."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 from urllib.parse import parse_qsl, urlencode
 
@@ -47,6 +47,8 @@ class View(Options):
     """The part of the pair's page that is unfolded."""
     pair_dates: tuple[str, str] | None = None
     """The first and last date of the pair's response; by default all."""
+    spillover_date: str | int | None = None
+    """Where a shared link opens the Spillover view's date slider; by default at the end."""
     check_part: Literal["chance", "sensitivity"] = "chance"
     """Which of its two pages the Checks view shows."""
     table: Literal["patterns", "transitions", "clusters", "regimes", "pathways", "communities", "links"] = (
@@ -72,6 +74,8 @@ class View(Options):
 class State:
     settings: Settings
     view: View
+    remark: str = field(default="", compare=False)
+    """What the change that led here has to say of itself, once. No link holds it."""
 
     @classmethod
     def of_example(cls, name: str) -> Self:

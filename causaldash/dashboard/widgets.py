@@ -137,13 +137,16 @@ def remedy_button(remedy: Remedy, look: str = "small") -> Component:
     )
 
 
-def message(text: str, remedies: Iterable[Remedy] = (), look: str = "notice", more: Any = None) -> Component:
+def message(
+    text: str, remedies: Iterable[Remedy] = (), look: str = "notice", more: Any = None, corner: Any = None
+) -> Component:
     """Each remedy is a button."""
     said = html.Span(text)
     return box(
         f"message {look}",
         icon("alert"),
         box("message-body", said, *remedy_buttons(remedies), more),
+        corner,
         role="alert" if look == "error" else "status",
     )
 

@@ -15,6 +15,9 @@ from causaldash.models.leads import Leads
 from causaldash.models.verdict import Verdict
 from causaldash.pipeline.result import Result
 
+_USUAL_WINDOWS = (60, 120, 250)
+_MOSTLY_MISSED = 0.4
+
 Spell = tuple[Any, Any]
 """Its first and last date."""
 
@@ -37,6 +40,15 @@ class Cover(NamedTuple):
     """Those that overlap one of its spells."""
     visits: Ints
     """How many of them show each node."""
+
+
+class TooShort(NamedTuple):
+    place: int
+    """Of the link that the windows show best."""
+    share: float
+    """Of the windows in its spells, those that have it on."""
+    window: int
+    """A size to try."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,3 +166,16 @@ class Backing:
         if kind not in self._overlaps:
             self._overlaps[kind] = group_overlaps(self.result, self.nearby, kind)
         return self._overlaps[kind]
+
+    @cached_property
+    def too_short(self) -> TooShort | None:
+        """If the windows mostly miss every link that has evidence, and much longer ones fit its dates."""
+        network, step, found = self.result.network, self.result.settings.step, []
+        for place, (_, _, visits) in self.covers.items() if self.leads else ():
+            on = network.levels[network.patterns[:, place]] > 0
+            if covered := int(visits.sum()):
+                found.append((visits[on].sum() / covered, covered * step, place))
+        share, values, place = max(found, default=(1, 0, 0))
+        room = min(values / 3, len(self.result.returns) / 10)
+        longer = [size for size in _USUAL_WINDOWS if 2 * self.result.measurement.window <= size <= room]
+        return TooShort(place, share, longer[-1]) if share < _MOSTLY_MISSED and longer else None

@@ -32,7 +32,7 @@ class Step:
 
 
 def _to_format_2(document: Stored) -> None:
-    document["view"] |= {"one_pair": False, "pair_part": None, "pair_dates": None}
+    document["view"] |= {"one_pair": False, "pair_part": None, "pair_dates": None, "spillover_date": None}
     document["view"] |= {"check_part": "chance", "theme": None, "method_windows": {}}
     if document["view"]["tab"] in ("chance", "sensitivity"):
         document["view"] |= {"tab": "checks", "check_part": document["view"]["tab"]}

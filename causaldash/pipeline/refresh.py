@@ -30,6 +30,10 @@ class NothingNewError(InputError):
     """The newer files belong to the study, and it has every value in them."""
 
 
+class PartlyFittingError(InputError):
+    """The newer files have series of the study, but cannot simply continue it."""
+
+
 def newer_entries(
     files: Sequence[PriceFile], newer: Sequence[PriceFile], read: Reader, whole: bool = False
 ) -> list[PriceFile]:
@@ -52,7 +56,7 @@ def newer_entries(
     done = study_prices([*files, *entries], [*readings, *map(read, entries)]).refresh
     assert done
     if whole and done.left_out:
-        raise InputError(f"The study has no series {listed(done.left_out)}.")
+        raise PartlyFittingError(f"The study has no series {listed(done.left_out)}.")
     if not len(done.dates) and done.revisions.empty:
         raise NothingNewError(
             f"There is nothing new in {listed(done.files, 3)}: the study has all those prices."
@@ -85,7 +89,7 @@ class _Matcher:
             if len(found) == len(reading.found_names) and len(reading.sheets) < 2 and not reading.tables:
                 break
         if unmet := [why for name, why in objections.items() if name not in taken]:
-            raise InputError(f"{file.name}: {unmet[0]}")
+            raise PartlyFittingError(f"{file.name}: {unmet[0]}")
         if len(errors) == len(ways):
             raise InputError(errors[-1].message)
         if not entries:

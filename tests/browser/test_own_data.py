@@ -103,6 +103,24 @@ def test_mending_a_doubtful_file_with_one_click(app, name, remedy, then):
     assert then in app.text("#view")
 
 
+def test_a_notice_that_was_read_stays_away_while_the_window_moves(app, saved):
+    prices = as_prices(garch_returns(2, 400, seed=0))
+    prices.iloc[200:, 0] /= 10
+    app.upload(saved(prices))
+    notice = app.page.locator("#notices .message").first
+    notice.get_by_role("button", name="Dismiss").click()
+    app.nudge("Window")
+    expect(notice).to_be_attached()
+    expect(notice).to_be_hidden()
+
+
+def test_no_label_is_cut_by_the_edge_of_the_graph(app, saved):
+    app.upload(saved(as_prices(garch_returns(4, 2500, seed=1)).add_suffix(" futures")))
+    overhangs = """cy.nodes("[?label][!crowded]").map((dot) => dot.renderedBoundingBox())
+        .map((box) => Math.max(-box.x1, box.x2 - cy.width()))"""
+    assert max(app.checked().page.evaluate(overhangs)) < 5
+
+
 def test_a_second_file_joins_a_lone_series_and_can_be_renamed(app):
     app.upload(LAYOUTS / "nasdaq.csv")
     assert "Add another" in app.text("#status")

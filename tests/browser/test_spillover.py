@@ -28,3 +28,13 @@ def test_playing_through_the_dates_and_grouping_the_series(app):
         "causaldash.spilloverGraph.nodes('[?heading]').map((row) => row.data('label')).slice(0, 2)"
     ) == ["Metals", "Other"]
     assert "Within and between groups" in app.text("#spillover-details")
+
+
+def test_a_shared_link_opens_on_the_same_date(app, new_visitor):
+    app.view("Spillover")
+    app.page.get_by_role("slider", name="Date").press("PageDown")
+    app.page.get_by_role("button", name="Share").click()
+    link = app.page.evaluate("navigator.clipboard.readText()")
+    assert new_visitor().open(link.removeprefix(app.url)).text("#spillover-date") == app.text(
+        "#spillover-date"
+    )

@@ -8,7 +8,7 @@ from causaldash.dashboard.state import Tab, View
 from causaldash.methods import available_methods
 from causaldash.runtime.locations import private_folder
 from causaldash.views.graph.colouring import COLOURING_LABELS
-from tests.support.panels import as_prices, garch_returns
+from tests.support.panels import as_prices, garch_returns, with_lead
 
 PRICES = as_prices(garch_returns(3, 400, seed=0))
 FEW_DRAWS = {"chance": {"draws": 19}}
@@ -213,3 +213,12 @@ def test_a_wide_upload_starts_with_a_focus(visitor):
     values = visitor.upload(as_prices(garch_returns(9, 300, seed=2))).reply["values"]
     assert (values["focus"]["on"], len(values["preparation"]["series"])) == ("beyond-chance", 9)
     assert np.ptp([element["position"]["x"] for element in visitor.panels["graph"]["elements"][:5]]) > 0
+
+
+def test_a_longer_window_is_offered_only_while_short_ones_miss_a_lead(visitor):
+    returns = garch_returns(2, 2600, seed=0, correlation=0)
+    assert "Try" not in visitor.upload(as_prices(returns), jobs=True).text("graph-note")
+    visitor.upload(as_prices(with_lead(returns, "S0", "S1", 0.25)), jobs=True)
+    assert "S0 → S1 in only" in visitor.text("graph-note")
+    assert "Try 250" in visitor.text("graph-note")
+    assert "Try" not in visitor.send({"window": 120}, jobs=True).text("graph-note")

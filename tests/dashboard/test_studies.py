@@ -136,6 +136,16 @@ def test_other_prices_under_the_same_names_are_a_new_study(visitor):
     assert len(UploadStore().get(key).files) == 1
 
 
+def test_a_file_that_nearly_continues_the_study_says_why_it_is_a_new_one(visitor):
+    drop(visitor, PRICES[:200])
+    assert (
+        "has no series Extra"
+        in drop(visitor, PRICES.assign(Extra=PRICES["S0"][::-1].to_numpy())).reply["remark"]
+    )
+    assert visitor.send().reply["remark"] == ""
+    assert drop(visitor, as_prices(garch_returns(2, 99, seed=5)).add_prefix("Other ")).reply["remark"] == ""
+
+
 def test_a_column_that_is_added_keeps_names_and_settings_and_gets_the_newer_rows(visitor):
     lines = (LAYOUTS / "yahoo_null.csv").read_bytes().splitlines(keepends=True)
     drop(visitor, b"".join(lines[:-5]), "AAPL.csv")

@@ -27,10 +27,11 @@ from causaldash.models.verdict import Verdict
 from causaldash.views.figures.style import GREY
 from causaldash.views.figures.time_axis import TimeAxis
 from causaldash.views.figures.timeline import timeline_figure
-from causaldash.views.graph.colouring import PALE, PALE_MEANS, LegendEntry
+from causaldash.views.graph.colouring import PALE, PALE_MEANS, LegendEntry, spell_share
 from causaldash.views.graph.diagram import diagram_shapes
 from causaldash.views.graph.drawing import arrow_colours, dot_description, dot_looks, graph_elements
 from causaldash.views.tables import GROUP_TABLES
+from causaldash.views.words.terms import link_name
 
 _MOST_FRAMES = 10_000
 _HOW_TO_READ = (
@@ -242,6 +243,15 @@ def _note(page: Page) -> str:
     return " ".join(notes)
 
 
+def _note_with_advice(page: Page) -> Any:
+    note, short = _note(page), None if page.outdated else page.backing.too_short
+    if not short:
+        return note
+    link = link_name(page.result.pairs[short.place])
+    said = f"{note} Windows this short show {link} in only {spell_share(short.share)} of its time. "
+    return [said.lstrip(), button(f"Try {short.window}", sends({"window": short.window}), "link editing")]
+
+
 def in_view(page: Page) -> bool:
     return page.view.tab == "network" and page.shown is not None
 
@@ -310,5 +320,5 @@ PANELS = [
         in_view,
     ),
     Panel("graph-key", lambda page: PALE_MEANS if page.backing.doubtful.any() else "", None, in_view),
-    Panel("graph-note", _note, None, in_view),
+    Panel("graph-note", _note_with_advice, None, in_view),
 ]

@@ -14,6 +14,7 @@ from causaldash.dashboard.widgets import (
     does,
     finding_list,
     icon,
+    icon_button,
     message,
     plain_place,
     problem,
@@ -74,7 +75,8 @@ def _refusal(page: Page) -> list[Component]:
 
 def _notices(page: Page) -> list[Component]:
     found = [] if page.outdated else notices(page.result)
-    return [message(notice.message, notice.remedies) for notice in found]
+    dismiss = icon_button("close", "Dismiss", does("dismiss"), "small dismiss")
+    return [message(notice.message, notice.remedies, corner=dismiss) for notice in found]
 
 
 def _check_failed(page: Page) -> bool:
