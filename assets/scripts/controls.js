@@ -4,6 +4,12 @@
   // What each control was last known to show. Dash reports new controls as if a user had set them.
   const known = new Map();
   const ids = new Map();
+  // The controls that the page set and no one has touched since. If one goes from A to B and quickly back,
+  // Mantine reports B a moment later. Switches and chips do not, and are worked outside their own elements.
+  const untouched = new Set();
+  // The timers of the number boxes that are being typed in.
+  const pauses = new Map();
+  const TYPING_PAUSE_MS = 600;
 
   const keyOf = (id) => id.switch ?? `${id.kind} ${id.path}`;
   const pathOf = (id) => id.switch ?? id.path;
@@ -30,9 +36,6 @@
     return changed;
   }
 
-  // No user's choice: a number box is being retyped, and only Mantine empties a menu, when it lacks the value.
-  const isEmptied = (id, value) => (id.kind === "number" ? value === "" : isCoded(id) && value === null);
-
   function asOffered(id, value) {
     const { type, props } = window.dash_component_api.getLayout(id);
     const offered = (items) => items.map((item) => JSON.stringify(item)).filter((text) => props.data.some((choice) => choice.value === text));
@@ -41,7 +44,41 @@
 
   function show(id, value) {
     const shown = isCoded(id) ? asOffered(id, value) : value;
-    if (note(id, shown)) app.setProps(id, { [id.switch ? "checked" : "value"]: shown });
+    if (!note(id, shown)) return;
+    const field = app.byId(textOf(id));
+    if (field && !field.contains(document.activeElement) && !id.switch && !Array.isArray(shown)) untouched.add(field.id);
+    app.setProps(id, { [id.switch ? "checked" : "value"]: shown });
+  }
+  for (const name of ["focusin", "keydown", "pointerdown", "pointermove"]) {
+    document.addEventListener(name, (event) => event.composedPath().forEach((element) => untouched.delete(element.id)), true);
+  }
+
+  function endPause(id) {
+    clearTimeout(pauses.get(keyOf(id)));
+    return pauses.delete(keyOf(id));
+  }
+
+  function send(id, value) {
+    endPause(id);
+    const plain = !isCoded(id) ? value : Array.isArray(value) ? value.map((item) => JSON.parse(item)) : JSON.parse(value);
+    const sliding = id.kind === "number" || typeof value === "number";
+    app.send(app.nest(JSON.parse(pathOf(id)), plain), sliding ? pathOf(id) : null);
+    // A slider and its box show one value, once the request is on its way.
+    const twins = sliding ? mounted().filter((twin) => twin.path === id.path && twin.kind !== id.kind) : [];
+    requestAnimationFrame(() => twins.forEach((twin) => show(twin, JSON.parse(known.get(keyOf(id))))));
+  }
+
+  function reported(id, value) {
+    // No user can empty a menu. Mantine does, when its choices lack the value.
+    if (isCoded(id) && value === null) return note(id, value);
+    if (untouched.has(textOf(id))) {
+      const shown = known.get(keyOf(id));
+      if (JSON.stringify(value) !== shown) app.setProps(id, { value: JSON.parse(shown) });
+    } else if (note(id, value)) {
+      if (id.kind !== "number") return send(id, value);
+      endPause(id);
+      if (value !== "") pauses.set(keyOf(id), setTimeout(send, TYPING_PAUSE_MS, id, value));
+    }
   }
 
   app.controls = {
@@ -53,7 +90,7 @@
     follow(values) {
       for (const id of mounted()) {
         const value = JSON.parse(pathOf(id)).reduce((inner, key) => inner?.[key], values);
-        const typing = id.kind === "number" && known.get(keyOf(id)) === '""';
+        const typing = pauses.has(keyOf(id)) || (id.kind === "number" && known.get(keyOf(id)) === '""');
         if (value !== undefined && !typing) show(id, id.kind === "date" ? (value ?? "") : value);
       }
     },
@@ -63,14 +100,7 @@
     controlled() {
       for (const input of window.dash_clientside.callback_context.inputs_list.flat()) {
         const { id, value = null } = input;
-        if (known.has(keyOf(id)) && !triggers().includes(nameOf(input))) continue;
-        if (!note(id, value) || isEmptied(id, value)) continue;
-        const plain = !isCoded(id) ? value : Array.isArray(value) ? value.map((item) => JSON.parse(item)) : JSON.parse(value);
-        const sliding = id.kind === "number" || typeof value === "number";
-        app.send(app.nest(JSON.parse(pathOf(id)), plain), sliding ? pathOf(id) : null);
-        // A slider and its box show one value, once the request is on its way.
-        const twins = sliding ? mounted().filter((twin) => twin.path === id.path && twin.kind !== id.kind) : [];
-        requestAnimationFrame(() => twins.forEach((twin) => show(twin, JSON.parse(known.get(keyOf(id))))));
+        if (!known.has(keyOf(id)) || triggers().includes(nameOf(input))) reported(id, value);
       }
     },
 
@@ -92,12 +122,14 @@
     if (action) app.actions[action](argument, event.target);
   });
 
-  // Enter need not wait for the pause after which a number box reports.
-  function reportNumber({ target }) {
-    const id = mounted().find((each) => each.kind === "number" && textOf(each) === target.id);
-    if (id && target.value !== "" && !isNaN(target.value)) app.setProps(id, { value: Number(target.value) });
+  // Enter, or leaving the box, need not wait for the pause.
+  function sendNumber({ target }) {
+    const id = [...ids.values()].find((each) => each.kind === "number" && textOf(each) === target.id);
+    if (!id || target.value === "" || isNaN(target.value)) return;
+    if ([note(id, Number(target.value)), endPause(id)].includes(true)) send(id, Number(target.value));
   }
-  document.addEventListener("keydown", (event) => event.key === "Enter" && reportNumber(event));
+  document.addEventListener("keydown", (event) => event.key === "Enter" && sendNumber(event));
+  document.addEventListener("focusout", (event) => pauses.size && sendNumber(event));
 
   document.addEventListener("submit", (event) => {
     event.preventDefault();

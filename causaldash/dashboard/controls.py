@@ -13,7 +13,6 @@ from causaldash.core.options import Options
 from causaldash.dashboard.widgets import box
 
 Path = Sequence[str]
-TYPING_PAUSE_MS = 600
 
 
 def binding(path: Path, kind: str = "value") -> dict[str, str]:
@@ -96,7 +95,6 @@ def number(path: Path, value: Any, schema: Mapping[str, Any], **more: Any) -> Co
         value=value,
         allowDecimal=not whole,
         step=1 if whole else 0.01,
-        debounce=TYPING_PAUSE_MS,
         size="xs",
         **more,
     )

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import orjson
 from dash.development.base_component import Component
+from pydantic_core import to_json, to_jsonable_python
 
 from causaldash.core.errors import InputError
 from causaldash.dashboard.downloads import DOWNLOADS
@@ -36,10 +36,11 @@ def respond(message: Any) -> str:
 
 
 def _as_json(content: Any) -> bytes:
-    def simplified(part: Any) -> Any:
-        return part.to_plotly_json() if isinstance(part, Component) else part.tolist()
+    return to_json(content, inf_nan_mode="null", fallback=_simplified)
 
-    return orjson.dumps(content, simplified, orjson.OPT_SERIALIZE_NUMPY)
+
+def _simplified(part: Any) -> Any:
+    return part.to_plotly_json() if isinstance(part, Component) else part.tolist()
 
 
 def _reply(page: Page) -> dict[str, Any]:
@@ -78,7 +79,7 @@ class _Delivery:
 
     page: Page
     have: dict[str, str]
-    updates: list[tuple[str, str | None, orjson.Fragment]] = field(default_factory=list)
+    updates: list[tuple[str, str | None, Any]] = field(default_factory=list)
     hidden: dict[str, InputError] = field(default_factory=dict)
     """The panels that failed and have no place of their own for a message."""
 
@@ -110,21 +111,20 @@ class _Delivery:
             self.hidden[panel.id] = error
 
     def _send_if_new(self, panel: Panel, content: Any, key_prefix: str = "") -> None:
-        text = self._for_people(panel, content)
-        if (key := key_prefix + hashlib.sha1(text).hexdigest()) != self.have.get(panel.id):
-            self._send(panel, key, text)
+        plain = self._for_people(panel, content)
+        if (key := key_prefix + hashlib.sha1(_as_json(plain)).hexdigest()) != self.have.get(panel.id):
+            self._send(panel, key, plain)
 
     @cached_property
     def _labels(self) -> dict[bool, Labels]:
         return {shorten: self.page.labels(shorten) for shorten in (False, True)}
 
-    def _for_people(self, panel: Panel, content: Any) -> bytes:
-        text, labels = _as_json(content), self._labels[panel.short_names]
-        return orjson.dumps(labels.within(orjson.loads(text))) if labels else text
+    def _for_people(self, panel: Panel, content: Any) -> Any:
+        return self._labels[panel.short_names].within(to_jsonable_python(content, fallback=_simplified))
 
-    def _send(self, panel: Panel, key: str, text: bytes) -> None:
+    def _send(self, panel: Panel, key: str, plain: Any) -> None:
         self.have[panel.id] = key
-        self.updates.append((panel.id, panel.prop, orjson.Fragment(text)))
+        self.updates.append((panel.id, panel.prop, plain))
 
 
 def _download(page: Page) -> dict[str, str] | bool:

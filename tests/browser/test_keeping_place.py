@@ -90,3 +90,15 @@ def test_tables_filter_by_what_they_show_and_keep_their_order(app):
     app.view("Tables")
     expect(page.get_by_role("columnheader", name="Windows")).to_have_attribute("aria-sort", "ascending")
     assert list(page.evaluate(f"{grid}.getFilterModel()")) == ["links"]
+
+
+def test_going_there_and_quickly_back_stays_back(app):
+    app.page.evaluate("""async () => {
+        for (const [size, on] of [[90, "active"], [60, "all"]]) {
+            causaldash.send({ window: size, focus: { on } });
+            while (document.body.dataset.busy === "true") await new Promise((done) => setTimeout(done));
+        }
+    }""")
+    app.page.wait_for_timeout(1500)
+    assert app.checked().page.evaluate("causaldash.changes") == 2
+    expect(app.page.get_by_label("Window value", exact=True)).to_have_value("60")

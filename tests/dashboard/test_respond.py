@@ -89,8 +89,8 @@ def test_the_leads_come_with_the_first_picture_and_hold_still(visitor):
 
 
 def test_long_unasked_work_waits_behind_a_button_with_an_estimate(visitor):
-    visitor.send({"method": {"name": "entropy"}})
-    assert visitor.send({"chance": {"draws": 99_999}}).reply["jobs"] == {}
+    visitor.send({"method": {"name": "entropy"}}, {"chance": {"draws": 99_999}}, jobs=True)
+    assert len(visitor.reply["offers"]) == 1
     assert "Check against chance (about" in visitor.text("findings")
     key = visitor.panels["findings"][1]["props"]["data-argument"]
     assert key in visitor.send(approved=[key]).reply["jobs"]

@@ -82,7 +82,7 @@ class TimeAxis:
         kept = _extremes(values, most // 2)
         level = np.diff(values[kept], prepend=np.nan, append=np.nan) == 0
         kept = kept[~(level[:-1] & level[1:])]
-        return line(self.at(kept), values[kept].astype(np.float32), name, colour, **more)
+        return line(self.at(kept), values[kept], name, colour, **more)
 
     def spans(self, on: Flags, pixels: int = 1) -> tuple[list[Any], list[Any]]:
         """Where each run starts and ends, at least ``pixels`` wide; gaps below a pixel close."""
