@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from causaldash.core.errors import InputError
-from causaldash.prices.reading.dates import readings
+from causaldash.prices.reading.cells.dates import readings
 
 _ISO_WITH_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
 

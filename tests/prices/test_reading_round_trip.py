@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import clean_csv, read_file
-from causaldash.prices.reading.values import PLACEHOLDERS
+from causaldash.prices.reading.series.values import PLACEHOLDERS
 
 NAMES = ["Brent", "WTI oil", "S&P 500", "^GSPC", "BRK-B", "Gold, spot", "EUR/USD", "Öl", "7203.T"]
 DATE_FORMATS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m/%d/%y", "%Y%m%d", "%b %d, %Y", "%d-%b-%y"]

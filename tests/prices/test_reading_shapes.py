@@ -62,6 +62,7 @@ GRIDS = {
     "numbered months": (MONTHLY, grid(MONTHLY, ["year"], "month").to_csv()),
     "in an unknown language": (MONTHLY, grid(MONTHLY, ["year"], "month", "JFMAMJJASOND").to_csv()),
     "years last": (MONTHLY, BY_MONTH.reset_index().iloc[:, ::-1].to_csv(index=False)),
+    "exponents": (MONTHLY, BY_MONTH.to_csv(float_format="%.4E")),
     "years with a point": (MONTHLY, BY_MONTH.set_axis(BY_MONTH.index * 1.0).to_csv()),
     "two-digit years": (MONTHLY, BY_MONTH.set_axis(BY_MONTH.index % 100).to_csv()),
     "years of an era": (MONTHLY[:48], BY_MONTH[:4].rename(lambda year: f"平成{year - 1988}年").to_csv()),

@@ -1,12 +1,16 @@
 """Price files, as people download them, to tables of dates × series.
 
-``files.read_file`` takes one file through these steps, and ``joining`` puts several together.
+``files.read_file`` takes one file through three stages, each a package:
 
-1. Bytes to a grid of text cells: archives, encodings, delimited, workbooks, frames, records.
-2. The grid to plain tables: unfolding with date_parts, and sections.
-3. Where the dates and the first prices are: outline, with dates, calendars and counts.
-4. What each column is: heading_rows, headings, selection, tickers, with vocabulary.
-5. Cells to series, led by assembly: dating, moments and zones; values and numbers; pivot.
+1. ``formats``: bytes to a ``Grid`` of text cells, whatever the format.
+2. ``layout``: the grid to tables. It unfolds years by months and the like, parts tables that stand below
+   one another, finds each one's ``Outline`` (its dates and first row), and describes its columns.
+3. ``series``: one table to prices. It reads the dates, picks the rows, columns and tickers, parses the
+   numbers and pivots them.
+
+``cells`` tells all three what a cell means. ``archives`` comes before them, and ``joining`` after, to put
+several files together. The layout is guessed from ``Grid.sample``, and Arrow then parses whole columns.
+A doubt is an ``InputError`` whose remedies are ``ReadOptions``.
 """
 
 from causaldash.prices.reading.archives import unpack

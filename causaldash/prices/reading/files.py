@@ -6,21 +6,21 @@ import pandas as pd
 
 from causaldash.core.errors import InputError, Remedy
 from causaldash.prices.reading.archives import naming, unpack
-from causaldash.prices.reading.assembly import Assembly
-from causaldash.prices.reading.delimited import read_text
-from causaldash.prices.reading.encodings import as_utf8, detect_encoding
+from causaldash.prices.reading.cells.grid import Grid
 from causaldash.prices.reading.file_names import series_name
+from causaldash.prices.reading.formats.delimited import read_text
+from causaldash.prices.reading.formats.encodings import as_utf8, detect_encoding
+from causaldash.prices.reading.formats.frames import PARQUET, STATA, read_parquet, read_stata
+from causaldash.prices.reading.formats.records import JSON, read_json
+from causaldash.prices.reading.formats.workbooks import WORKBOOK, Workbook
 from causaldash.prices.reading.former import former_encoding
-from causaldash.prices.reading.frames import PARQUET, STATA, read_parquet, read_stata
-from causaldash.prices.reading.grid import Grid
-from causaldash.prices.reading.headings import Kind, distinct
+from causaldash.prices.reading.layout.headings import Kind, distinct
+from causaldash.prices.reading.layout.outline import NO_PRICES, Outline
+from causaldash.prices.reading.layout.sections import Table, find_tables, with_days_filled_in
+from causaldash.prices.reading.layout.unfolding import unfolded
 from causaldash.prices.reading.options import ENCODINGS, ReadOptions, not_found, quoted
-from causaldash.prices.reading.outline import NO_PRICES, Outline
-from causaldash.prices.reading.records import JSON, read_json
-from causaldash.prices.reading.sections import Table, find_tables, with_days_filled_in
-from causaldash.prices.reading.selection import candidates
-from causaldash.prices.reading.unfolding import unfolded
-from causaldash.prices.reading.workbooks import WORKBOOK, Workbook
+from causaldash.prices.reading.series.assembly import Assembly
+from causaldash.prices.reading.series.selection import candidates
 from causaldash.prices.stamps import split_closes
 
 _WORK_IT_OUT = ReadOptions()

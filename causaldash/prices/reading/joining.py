@@ -15,12 +15,11 @@ from causaldash.core.spreadsheet import as_text
 from causaldash.prices.periods import join_periods
 from causaldash.prices.reading import limits
 from causaldash.prices.reading.archives import naming, unpack
-from causaldash.prices.reading.assembly import outer_join
 from causaldash.prices.reading.file_names import series_name, whole_name, without_part
 from causaldash.prices.reading.files import Reading, read_file
-from causaldash.prices.reading.headings import distinct
+from causaldash.prices.reading.layout.headings import distinct
 from causaldash.prices.reading.options import ReadOptions
-from causaldash.prices.reading.parts import continues, join_parts
+from causaldash.prices.reading.parts import continues, join_parts, outer_join
 from causaldash.prices.tables import spell_date
 
 File = tuple[str | PathLike[str], dict[str, Any]]

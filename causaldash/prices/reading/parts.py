@@ -1,4 +1,4 @@
-"""Parts of one series, such as a file for each month or a newer download, to the whole."""
+"""Tables to one: side by side, or as parts of a series, such as a file for each month."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +20,23 @@ class Whole:
     """Every series of the parts, on all their dates."""
     revisions: pd.DataFrame
     """A row for each value that a later part changed: ``date``, ``series``, ``old`` and ``new``."""
+
+
+def outer_join(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Tables side by side on all their dates, within the limits."""
+    series = sum(table.shape[1] for table in tables)
+    limits.check_series(series)
+    if len(tables) == 1:
+        return tables[0].copy(deep=False)
+    index = tables[0].index
+    for table in tables[1:]:
+        index = index.union(table.index)
+        limits.check_rows(len(index))
+    limits.check_cells(len(index), series)
+    joined = pd.concat([table.reindex(index) for table in tables], axis="columns", sort=False)
+    return joined.set_axis(
+        pd.Index(index.to_numpy(), name="date") if isinstance(index, pd.DatetimeIndex) else index
+    )
 
 
 def join_parts(parts: Sequence[pd.DataFrame]) -> Whole:

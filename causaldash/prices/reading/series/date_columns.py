@@ -9,15 +9,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from causaldash.core.errors import InputError
-from causaldash.prices.reading import vocabulary
-from causaldash.prices.reading.counts import EPOCHS, RUN_TOGETHER
-from causaldash.prices.reading.date_parts import date_part, date_parts, spell_dates
-from causaldash.prices.reading.dating import Block
-from causaldash.prices.reading.headings import Column, Kind
-from causaldash.prices.reading.moments import Moments, parse_counted, parse_spelled
-from causaldash.prices.reading.numbers import is_blank
+from causaldash.prices.reading.cells import vocabulary
+from causaldash.prices.reading.cells.counts import EPOCHS, RUN_TOGETHER
+from causaldash.prices.reading.cells.date_parts import date_part, date_parts, spell_dates
+from causaldash.prices.reading.cells.grid import Positions
+from causaldash.prices.reading.cells.moments import Moments, days_or_times, parse_counted, parse_spelled
+from causaldash.prices.reading.cells.numbers import is_blank
+from causaldash.prices.reading.cells.zones import zone_in
+from causaldash.prices.reading.layout.headings import Column, Kind
+from causaldash.prices.reading.layout.outline import Outline
 from causaldash.prices.reading.options import CALENDARS, ReadOptions
-from causaldash.prices.reading.outline import Outline
+from causaldash.prices.reading.series.blocks import Block
+from causaldash.prices.stamps import END_OF_UTC_DAY, close_of_stamps
 
 _NUMBERED_QUARTER = r"^((?:19|20)\d\d)[-/:]?0?([1-4])$"
 
@@ -48,6 +51,21 @@ def read_moments(outline: Outline, block: Block, options: ReadOptions, notes: li
     times = outline.cells(clock.position)
     moments = _carried_down(moments, dittos & ~is_blank(times))
     return moments.at(_as_times(times, outline.sampled(clock.position)))
+
+
+def settled(
+    moments: Moments, date: Column, series: Positions, options: ReadOptions, notes: list[str]
+) -> tuple[Moments, str | None]:
+    """The rows' dates, or their times if a day has several; and the closing time, if daily stamps tell it."""
+    # CoinGecko's daily prices are all stamped at midnight, but for a live last one, which keeps its day.
+    if date.heading == "snapped_at" and (moments.written > moments.written.astype("M8[D]")).sum() <= 1:
+        notes.append("A day's close is stamped at the next midnight, so dates were moved back a day.")
+        days = (moments.written - np.timedelta64(1, "us")).astype("M8[D]")
+        return Moments(days.astype("M8[us]")), END_OF_UTC_DAY
+    zone = options.time_zone or (None if options.former_names else zone_in(date.heading))
+    found = days_or_times(moments, series, zone, notes)
+    times_dropped = found is not moments and found.are_days
+    return found, close_of_stamps(moments.written, moments.offsets) if times_dropped else None
 
 
 def _dates(outline: Outline, date: Column, options: ReadOptions, notes: list[str]) -> Moments:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import limits
-from causaldash.prices.reading.grid import Grid
+from causaldash.prices.reading.cells.grid import Grid
 
 PARQUET = re.compile(b"PAR1")
 # Since Stata 13 a tag; before, the version, the byte order and the kind of file.

@@ -7,10 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from causaldash.core.errors import InputError, Remedy
-from causaldash.core.phrases import counted, listed
-from causaldash.prices.reading.grid import Grid, Mask, Positions
-from causaldash.prices.reading.headings import EXCEL_ERROR, Column, Kind
-from causaldash.prices.reading.numbers import (
+from causaldash.core.phrases import counted
+from causaldash.prices.reading.cells.grid import Grid, Mask, Positions
+from causaldash.prices.reading.cells.numbers import (
     Values,
     evident_mark,
     first_ambiguous,
@@ -18,9 +17,10 @@ from causaldash.prices.reading.numbers import (
     matches,
     parse_numbers,
 )
+from causaldash.prices.reading.cells.vocabulary import words
+from causaldash.prices.reading.layout.headings import EXCEL_ERROR, Column, Kind
+from causaldash.prices.reading.layout.outline import Outline
 from causaldash.prices.reading.options import DecimalMark
-from causaldash.prices.reading.outline import Outline
-from causaldash.prices.reading.vocabulary import words
 
 # What statistical archives write for a missing value.
 PLACEHOLDERS = (-99.99, -999.0, -9999.0, -99999.0)
@@ -106,6 +106,7 @@ def _check_decimals_kept(
     if np.fmax.reduce(values) > _NO_PRICE_IS_LARGER:
         filled = np.flatnonzero(values > 0)
         steps = np.diff(np.log10(values[filled]))
+        # By over three times, and within an eighth of a power of ten.
         leaps = steps[np.abs(steps) > 0.5]
         by_tens = np.abs(leaps - leaps.round()) < 0.05
         # Two tickers that take turns leap in every row, and ordinary large numbers keep their decimals.
@@ -117,7 +118,7 @@ def _check_decimals_kept(
 def _lost_decimals(grid: Grid, column: Column, damaged: Positions) -> InputError:
     return InputError(
         f'The file is damaged: {counted(len(damaged), "cell")} in column "{column.label}" have lost their '
-        f'decimal mark, such as "{grid.cell(damaged[0], column.position)[:40]}" ({grid.place(damaged[0])}). '
+        f"decimal mark, such as {grid.show(damaged[:1], column.position)}. "
         "A spreadsheet set to another country does that, and it cannot be undone. Use the original download, "
         "without saving it in a spreadsheet."
     )
@@ -126,16 +127,11 @@ def _lost_decimals(grid: Grid, column: Column, damaged: Positions) -> InputError
 def text_error(grid: Grid, text: dict[Column, Positions], date: Column | None) -> InputError:
     """The error for cells that are neither numbers nor marked as missing."""
     column, rows = next(iter(text.items()))
-    places = [
-        f'"{grid.cell(row, column.position)[:40]}" ({grid.place(row)}'
-        + (f", {grid.cell(row, date.position)})" if date else ")")
-        for row in rows[:5]
-    ]
     subject = "is not a number" if len(rows) == 1 else "are not numbers"
     more = f" There is text in {counted(len(text) - 1, 'other column')} too." if len(text) > 1 else ""
     return InputError(
         f'Column "{column.label}" has {counted(len(rows), "cell")} that {subject}: '
-        f"{listed(places + [''] * (len(rows) - len(places)))}.{more} "
+        f"{grid.show(rows, column.position, date.position if date else None)}.{more} "
         "Correct the file, or treat text as missing.",
         [Remedy("Treat text as missing", {"text_as_missing": True})],
     )
@@ -156,6 +152,6 @@ def no_numbers_error(grid: Grid, text: dict[Column, Positions]) -> InputError:
             "and upload it again."
         )
     return InputError(
-        f'No prices found: column "{column.label}" has only text, such as "{cell[:40]}" '
-        f"({grid.place(rows[0])}). Check the decimal mark, or write prices as plain numbers."
+        f'No prices found: column "{column.label}" has only text, such as '
+        f"{grid.show(rows[:1], column.position)}. Check the decimal mark, or write prices as plain numbers."
     )

@@ -10,13 +10,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from causaldash.core.phrases import listed
 from causaldash.prices.reading import limits
-from causaldash.prices.reading.numbers import is_missing, is_number
+from causaldash.prices.reading.cells.numbers import is_missing, is_number
 
 Mask = NDArray[np.bool_]
 Positions = NDArray[np.intp]
 
-_SAMPLE_CELLS = 10_000
+# The sample's head has about so many cells, in no fewer rows than titles and a first month or two take.
+_SAMPLE_CELLS, _FEWEST_HEAD_ROWS = 10_000, 60
 _SPREAD_ROWS = 40
 _ROWS_WORTH_THREADS = 2_000
 
@@ -80,6 +82,15 @@ class Grid:
     def cell(self, row: int, column: int) -> str:
         return self.columns[column][int(row)].as_py()
 
+    def show(self, rows: Positions, column: int, dates: int | None = None) -> str:
+        """The first few of these cells for a message, each with its place and any date."""
+        shown = [
+            f'"{self.cell(row, column)[:40]}" ({self.place(row)}'
+            + (")" if dates is None else f", {self.cell(row, dates)})")
+            for row in rows[:5]
+        ]
+        return listed(shown + [""] * (len(rows) - len(shown)))
+
     def take(self, column: int, rows: Positions) -> pa.Array:
         """The cells of a column in ascending ``rows``, without a copy if no row is skipped."""
         unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
@@ -87,7 +98,10 @@ class Grid:
 
     @cached_property
     def sample(self) -> Sample:
-        head = min(len(self), int(np.clip(_SAMPLE_CELLS // len(self.columns), 60, limits.HEADING_ROWS)))
+        head = min(
+            len(self),
+            int(np.clip(_SAMPLE_CELLS // len(self.columns), _FEWEST_HEAD_ROWS, limits.HEADING_ROWS)),
+        )
         rows = np.union1d(np.arange(head), np.linspace(0, len(self) - 1, _SPREAD_ROWS).astype(np.intp))
         taken = pa.array(rows)
         cells = pa.concat_arrays([column.take(taken) for column in self.columns])

@@ -9,13 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from causaldash.core.errors import InputError
-from causaldash.prices.reading.dates import DAY_AND_CLOCK, looks_like_date
-from causaldash.prices.reading.grid import Grid, Positions
-from causaldash.prices.reading.numbers import is_blank, is_missing, is_number
-from causaldash.prices.reading.outline import Outline, find_outline
+from causaldash.prices.reading.cells.dates import DAY_AND_CLOCK, looks_like_date
+from causaldash.prices.reading.cells.grid import Grid, Positions
+from causaldash.prices.reading.cells.numbers import is_blank, is_missing, is_number, matches
+from causaldash.prices.reading.layout.outline import Outline, find_outline
 
 # With more headings than this, they are those of a printout's pages.
 _MOST_TABLES = 100
+_HEADINGS_LOOKED_AT = 50
 _TIME_OF_DAY = r"^\d\d?:\d\d"
 
 
@@ -57,18 +58,18 @@ def _title_rows(grid: Grid) -> Positions:
     starts, headings = rows[np.r_[0, breaks + 1]], rows[np.r_[breaks, -1]] + 1
     kept = np.flatnonzero((starts > 0) & (headings < len(grid)))
     worded = np.zeros(len(starts), bool)
-    for column in grid.columns[:50]:
+    for column in grid.columns[:_HEADINGS_LOOKED_AT]:
         cells = column.take(headings[kept])
         worded[kept] |= ~is_missing(cells)
         kept = kept[~is_number(cells)]
     return np.array(
-        [starts[at] for at in kept[: 2 * _MOST_TABLES] if worded[at] and not _is_dated(grid, headings[at])],
+        [starts[at] for at in kept[: 2 * _MOST_TABLES] if worded[at] and not _is_date(grid, headings[at], 0)],
         np.intp,
     )
 
 
-def _is_dated(grid: Grid, row: int) -> bool:
-    return looks_like_date(grid.cell(row, 0))
+def _is_date(grid: Grid, row: int, column: int) -> bool:
+    return column < len(grid.columns) and looks_like_date(grid.cell(row, column))
 
 
 def _headings(outline: Outline) -> list[list[str]]:
@@ -93,12 +94,13 @@ def with_days_filled_in(grid: Grid) -> Grid:
     sample = grid.sample
     for column in range(min(2, len(grid.columns))):
         texts = pa.array(sample.cells[sample.text[:, column], column], pa.string())
-        if 2 * pc.match_substring_regex(texts, _TIME_OF_DAY).true_count <= len(texts):
+        if 2 * matches(texts, _TIME_OF_DAY).sum() <= len(texts):
             continue
         cells = grid.columns[column]
-        timed = pc.match_substring_regex(cells, _TIME_OF_DAY).to_numpy(zero_copy_only=False)
-        days = [row for row in np.flatnonzero(~timed).tolist() if looks_like_date(grid.cell(row, column))]
-        if not days or days[0] > timed.argmax() or any(_has_dates(grid, timed, at) for at in (0, 1, 2)):
+        timed = matches(cells, _TIME_OF_DAY)
+        days = [row for row in np.flatnonzero(~timed).tolist() if _is_date(grid, row, column)]
+        first = int(timed.argmax())
+        if not days or days[0] > first or any(_is_date(grid, first, at) for at in (0, 1, 2)):
             continue
         latest = (np.searchsorted(days, np.arange(len(grid)), "right") - 1).clip(0)
         day = pc.extract_regex(cells.take(days), f"(?s){DAY_AND_CLOCK}").field("day").take(latest)
@@ -108,10 +110,6 @@ def with_days_filled_in(grid: Grid) -> Grid:
         bare = [row for row in days if not _has_time(grid.cell(row, column))]
         return replace(grid, columns=columns).only(np.setdiff1d(np.arange(len(grid)), bare))
     return grid
-
-
-def _has_dates(grid: Grid, timed: np.ndarray, column: int) -> bool:
-    return column < len(grid.columns) and looks_like_date(grid.cell(int(timed.argmax()), column))
 
 
 def _has_time(cell: str) -> bool:

@@ -6,8 +6,8 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from causaldash.prices.reading.calendars import Fit, Stamps, fit, from_parts
-from causaldash.prices.reading.numbers import Values, rough_numbers
+from causaldash.prices.reading.cells.calendars import Fit, Stamps, fit, from_parts
+from causaldash.prices.reading.cells.numbers import Values, rough_numbers
 
 Count = Literal[
     "years", "YYYY.MM", "YYYYMM", "YYYYMMDD", "YYYYMMDDhhmm", "YYYYMMDDhhmmss", "Excel days", "Unix time",
@@ -75,7 +75,7 @@ def runs_like_calendar(values: Values, count: Count, named: bool) -> bool:
         case "years":
             return bool(usual == 1)
         case "run together":
-            return bool(usual in (1, 7, 100))
+            return bool(usual in (1, 7, 100))  # A day, a week or a month.
         case _ if count in EPOCHS:
             # Prices lie in this range too. Under a name, only a day or a weekend will do as steps.
             daily = len(steps) >= 20 and np.isin(np.abs(steps), (1, 3)).mean() > 0.9

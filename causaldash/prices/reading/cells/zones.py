@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.errors import Remedy
-from causaldash.prices.reading.calendars import Stamps
-from causaldash.prices.reading.grid import Positions
+from causaldash.prices.reading.cells.calendars import Stamps
+from causaldash.prices.reading.cells.grid import Positions
 from causaldash.prices.reading.options import zone_names
 
 # The common clocks that change, by the names that headings give them.

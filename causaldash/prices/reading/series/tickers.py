@@ -9,12 +9,12 @@ import pandas as pd
 from causaldash.core.errors import InputError
 from causaldash.core.spreadsheet import unguarded
 from causaldash.prices.reading import limits
-from causaldash.prices.reading.grid import Grid, Positions
-from causaldash.prices.reading.headings import Column, Kind, distinct
-from causaldash.prices.reading.moments import Moments
+from causaldash.prices.reading.cells.grid import Grid, Positions
+from causaldash.prices.reading.cells.moments import Moments
+from causaldash.prices.reading.cells.vocabulary import fold, ticker_rank, words
+from causaldash.prices.reading.layout.headings import Column, Kind, distinct
+from causaldash.prices.reading.layout.outline import Outline
 from causaldash.prices.reading.options import ReadOptions, not_found
-from causaldash.prices.reading.outline import Outline
-from causaldash.prices.reading.vocabulary import fold, ticker_rank, words
 
 # With more rows than this to a date, repeats are the layout and not a fault.
 _STACKED = 1.2
@@ -67,6 +67,7 @@ def _column_of_codes(outline: Outline, columns: list[Column], moments: Moments) 
     for column in [column for column in columns if column.kind is Kind.TEXT] + whole:
         tickers = _encode(outline.grid, column, outline.start + dated)
         told_apart = count_distinct(dates * len(tickers.names) + tickers.codes) > _STACKED * len(stamps)
+        # Instruments come and go, but not so fast that there are thrice as many as on the fullest day.
         if told_apart and len(tickers.names) <= 3 * np.bincount(dates).max():
             return column
     return None

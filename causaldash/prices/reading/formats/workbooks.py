@@ -12,7 +12,7 @@ import python_calamine as calamine
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading.archives import ZIP, reporting_damage
-from causaldash.prices.reading.grid import Grid, Positions
+from causaldash.prices.reading.cells.grid import Grid, Positions
 
 WORKBOOK = (*ZIP, b"\xd0\xcf\x11\xe0")
 
@@ -21,7 +21,7 @@ class Workbook:
     def __init__(self, content: bytes) -> None:
         self._lines: Positions | None = None
         if content.startswith(ZIP):
-            from causaldash.prices.reading.sheet_xml import repacked  # It imports all of xlsxwriter.
+            from causaldash.prices.reading.formats.sheet_xml import repacked  # It imports all of xlsxwriter.
 
             with reporting_damage():
                 content, self._lines = repacked(zipfile.ZipFile(io.BytesIO(content)))

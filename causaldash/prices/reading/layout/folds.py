@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.errors import InputError, Remedy
-from causaldash.prices.reading import vocabulary
-from causaldash.prices.reading.date_parts import date_part
-from causaldash.prices.reading.dates import looks_like_date
-from causaldash.prices.reading.grid import Grid
-from causaldash.prices.reading.numbers import rough_numbers
+from causaldash.prices.reading.cells import vocabulary
+from causaldash.prices.reading.cells.date_parts import date_part
+from causaldash.prices.reading.cells.dates import looks_like_date
+from causaldash.prices.reading.cells.grid import Grid
+from causaldash.prices.reading.cells.numbers import rough_numbers
+from causaldash.prices.reading.cells.vocabulary import fold, is_one_of
 from causaldash.prices.reading.options import ReadOptions
-from causaldash.prices.reading.vocabulary import fold, is_one_of
 
 _HEADING_ROWS = 40
 _MOST_COLUMNS = 400

@@ -7,46 +7,33 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from causaldash.core.errors import InputError
 from causaldash.core.phrases import counted
 from causaldash.prices.reading import limits
-from causaldash.prices.reading.date_columns import read_moments
-from causaldash.prices.reading.dating import Block, find_blocks, find_rows
-from causaldash.prices.reading.grid import Positions, each_column
-from causaldash.prices.reading.headings import Column, Kind, check_row_lengths, describe_columns, distinct
-from causaldash.prices.reading.moments import Moments, settle
-from causaldash.prices.reading.numbers import Values
+from causaldash.prices.reading.cells.grid import Positions, each_column
+from causaldash.prices.reading.cells.moments import Moments
+from causaldash.prices.reading.cells.numbers import Values
+from causaldash.prices.reading.cells.vocabulary import split_field
+from causaldash.prices.reading.layout.headings import (
+    Column,
+    Kind,
+    check_row_lengths,
+    describe_columns,
+    distinct,
+)
+from causaldash.prices.reading.layout.outline import Outline
 from causaldash.prices.reading.options import ReadOptions, not_found, quoted
-from causaldash.prices.reading.outline import NO_PRICES, Outline
-from causaldash.prices.reading.pivot import Pivot
-from causaldash.prices.reading.selection import candidates, choose_prices, price_rows, volumes_among
-from causaldash.prices.reading.tickers import Tickers, find_tickers, with_codes_as_text
-from causaldash.prices.reading.values import find_decimal, no_numbers_error, read_values, text_error
-from causaldash.prices.reading.vocabulary import split_field
-from causaldash.prices.reading.zones import zone_in
-from causaldash.prices.stamps import END_OF_UTC_DAY, close_of_stamps
-
-
-def outer_join(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """Tables side by side on all their dates, within the limits."""
-    series = sum(table.shape[1] for table in tables)
-    limits.check_series(series)
-    if len(tables) == 1:
-        return tables[0].copy(deep=False)
-    index = tables[0].index
-    for table in tables[1:]:
-        index = index.union(table.index)
-        limits.check_rows(len(index))
-    limits.check_cells(len(index), series)
-    joined = pd.concat([table.reindex(index) for table in tables], axis="columns", sort=False)
-    return joined.set_axis(
-        pd.Index(index.to_numpy(), name="date") if isinstance(index, pd.DatetimeIndex) else index
-    )
-
-
-def _is_daily_snapshot(moments: Moments) -> bool:
-    """CoinGecko's daily prices are all stamped at midnight, but for a live last one."""
-    return (moments.written > moments.written.astype("M8[D]")).sum() <= 1
+from causaldash.prices.reading.parts import outer_join
+from causaldash.prices.reading.series.blocks import Block, find_blocks
+from causaldash.prices.reading.series.date_columns import read_moments, settled
+from causaldash.prices.reading.series.pivot import Pivot
+from causaldash.prices.reading.series.rows import find_rows
+from causaldash.prices.reading.series.selection import (
+    candidates,
+    choose_columns,
+    price_rows,
+)
+from causaldash.prices.reading.series.tickers import Tickers, find_tickers, with_codes_as_text
+from causaldash.prices.reading.series.values import find_decimal, no_numbers_error, read_values, text_error
 
 
 def _has_number(values: Values) -> bool:
@@ -60,13 +47,18 @@ class Assembly:
         self._outline, self._options, self._default_name = outline, options, default_name
         self.notes: list[str] = []
         self.close: str | None = None
+        self._read: list[Column] = []
+        self.labels: list[tuple[str, str]] = []
+        self._text: dict[Column, Positions] = {}
+        self._ticker_columns: tuple[Column, ...] = ()
+
         self.columns = describe_columns(outline, options.former_names)
         blocks = find_blocks(outline, self.columns, options.date_column)
         first = read_moments(outline, blocks[0], options, self.notes)
-        if len(blocks) == 1:
+        if len(blocks) == 1:  # Only the dates can show that a column of numbers holds tickers.
             self.columns = with_codes_as_text(outline, self.columns, first, options.ticker_column)
             blocks = find_blocks(outline, self.columns, options.date_column)
-        self._chosen, self._wanted_tickers = self._choose(first)
+        self._chosen, self._wanted_tickers = choose_columns(outline, self.columns, first, options, self.notes)
         self._blocks = [block for block in blocks if not self._chosen.keys().isdisjoint(block.columns)]
         moments = [
             first if block is blocks[0] else read_moments(outline, block, options, self.notes)
@@ -76,10 +68,7 @@ class Assembly:
         self._calendar = (first and first.calendar) or options.calendar
         limits.check_series(sum(column.kind is Kind.NUMBER for column in self._chosen))
         self._decimal = options.decimal or find_decimal(outline, self._chosen, self.columns, self.notes)
-        self._read: list[Column] = []
-        self.labels: list[tuple[str, str]] = []
-        self._text: dict[Column, Positions] = {}
-        self._ticker_columns: tuple[Column, ...] = ()
+
         tables = [self._read_block(*pair) for pair in zip(self._blocks, moments, strict=True)]
         if not self._read:
             raise no_numbers_error(outline.grid, self._text)
@@ -112,38 +101,6 @@ class Assembly:
             return f"one row per date and {quoted(column.label for column in self._ticker_columns)}"
         return "one series" if self.prices.shape[1] == 1 else "one column per series"
 
-    def _choose(self, moments: Moments | None) -> tuple[dict[Column, str], list[str]]:
-        """The price columns with their names, and the entries of ``columns`` that can only be tickers."""
-        wanted = self._options.columns or ()
-        usable = {column.label: column for column in candidates(self.columns)}
-        if not usable:
-            raise InputError(NO_PRICES)
-        steps = np.diff(moments.written[:1000]) if moments else np.zeros(1, "m8[us]")
-        newest_first = (steps < np.timedelta64(0, "us")).sum() > (steps > np.timedelta64(0, "us")).sum()
-        try:
-            usual = choose_prices(self._outline, self.columns, newest_first, self._options.former_names)
-        except InputError:
-            if not usable.keys() & set(wanted):
-                raise
-            usual = {}
-        known = {name: column for column, name in usual.items()} | usable
-        picked = [known[name] for name in wanted if name in known]
-        chosen = {column: usual.get(column, column.label) for column in picked} or self._without_volumes(
-            usual
-        )
-        return chosen, [name for name in wanted if name not in known]
-
-    def _without_volumes(self, chosen: dict[Column, str]) -> dict[Column, str]:
-        volumes = (
-            [] if self._options.former_names else volumes_among(self._outline, self.columns, list(chosen))
-        )
-        if volumes:
-            self.notes.append(
-                f"Left out {quoted(column.label for column in volumes)}: the values are like a volume's, not "
-                "a price's. Choose the columns to read them anyway."
-            )
-        return {column: name for column, name in chosen.items() if column not in volumes}
-
     def _read_block(self, block: Block, moments: Moments | None) -> pd.DataFrame | None:
         outline, options, grid = self._outline, self._options, self._outline.grid
         members = set(block.columns)
@@ -164,24 +121,9 @@ class Assembly:
             rows, moments = rows[kept], moments and moments.take(kept)
         limits.check_series(len(tickers.names))
         if moments and block.date:
-            moments = self._settled(moments, block.date, tickers)
+            moments, close = settled(moments, block.date, tickers.codes, options, self.notes)
+            self.close = close or self.close
         return self._read_prices(block, prices, rows, moments, tickers)
-
-    def _settled(self, moments: Moments, date: Column, tickers: Tickers) -> Moments:
-        """The rows' dates, or their times if a day has several. Daily stamps may tell the closing time."""
-        options = self._options
-        if date.heading == "snapped_at" and _is_daily_snapshot(moments):
-            self.close = END_OF_UTC_DAY
-            self.notes.append(
-                "A day's close is stamped at the next midnight, so dates were moved back a day."
-            )
-            # A download's last row is live, and keeps its own day.
-            return Moments((moments.written - np.timedelta64(1, "us")).astype("M8[D]").astype("M8[us]"))
-        zone = options.time_zone or (None if options.former_names else zone_in(date.heading))
-        settled = settle(moments, tickers.codes, zone, self.notes)
-        if settled is not moments and settled.are_days:
-            self.close = close_of_stamps(moments.written, moments.offsets)
-        return settled
 
     def _narrowed(self, tickers: Tickers, wanted: list[str]) -> tuple[Positions, Tickers]:
         """Which of the rows belong to the wanted tickers, and to which."""
@@ -238,6 +180,7 @@ class Assembly:
         return table.loc[:, ~empty]
 
     def _name(self, ticker: str, column: Column, number: int, columns: int, tickers: int) -> str:
+        """Of a series in the ``number``-th column read, among so many ``columns`` and ``tickers``."""
         instrument = self._chosen[column]
         if instrument and not column.heading and instrument == column.label:
             instrument = f"{self._default_name} {number}"

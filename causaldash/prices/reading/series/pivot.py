@@ -9,11 +9,11 @@ import pandas as pd
 from causaldash.core.errors import InputError, Remedy
 from causaldash.core.phrases import counted
 from causaldash.prices.reading import limits
-from causaldash.prices.reading.grid import Positions
-from causaldash.prices.reading.moments import Moments
-from causaldash.prices.reading.numbers import Values
-from causaldash.prices.reading.tickers import Tickers, count_distinct
-from causaldash.prices.reading.zones import clocks_going_back
+from causaldash.prices.reading.cells.grid import Positions
+from causaldash.prices.reading.cells.moments import Moments
+from causaldash.prices.reading.cells.numbers import Values
+from causaldash.prices.reading.cells.zones import clocks_going_back
+from causaldash.prices.reading.series.tickers import Tickers, count_distinct
 from causaldash.prices.tables import spell_date
 
 

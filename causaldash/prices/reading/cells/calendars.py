@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causaldash.core.errors import InputError, Remedy
-from causaldash.prices.reading.months import month_number
+from causaldash.prices.reading.cells.months import month_number
 from causaldash.prices.reading.options import CALENDARS, Calendar
 
 Stamps = NDArray[np.datetime64]

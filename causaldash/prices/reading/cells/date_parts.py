@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from causaldash.prices.reading.calendars import without_era
-from causaldash.prices.reading.dates import looks_like_date, readings
-from causaldash.prices.reading.months import month_number
-from causaldash.prices.reading.vocabulary import fold
+from causaldash.prices.reading.cells.calendars import without_era
+from causaldash.prices.reading.cells.dates import looks_like_date, readings
+from causaldash.prices.reading.cells.months import month_number
+from causaldash.prices.reading.cells.vocabulary import fold
 
 _LONGEST_PART = 40
 _FOOTNOTE = r"(?: ?(?:年度?|\*+|[(\[]?[pre][)\]]?|[(\[]\d[)\]]| \d[/)]))?"

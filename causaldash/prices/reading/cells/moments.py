@@ -11,12 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from causaldash.prices.reading.calendars import Stamps
-from causaldash.prices.reading.counts import EPOCHS, Count, from_count
-from causaldash.prices.reading.dates import DAY_AND_CLOCK, parse_days
-from causaldash.prices.reading.numbers import Values, parse_numbers
+from causaldash.prices.reading.cells.calendars import Stamps
+from causaldash.prices.reading.cells.counts import EPOCHS, Count, from_count
+from causaldash.prices.reading.cells.date_orders import parse_days
+from causaldash.prices.reading.cells.dates import DAY_AND_CLOCK
+from causaldash.prices.reading.cells.numbers import Values, parse_numbers
+from causaldash.prices.reading.cells.zones import in_utc
 from causaldash.prices.reading.options import Calendar, DateOrder
-from causaldash.prices.reading.zones import in_utc
 
 Spans = NDArray[np.timedelta64]
 
@@ -56,6 +57,11 @@ class Moments:
     @property
     def are_days(self) -> bool:
         return not (self.ranked[1].view(np.int64) % _DAY).any()
+
+    @property
+    def are_newest_first(self) -> bool:
+        steps, none = np.diff(self.written[:1000]), np.timedelta64(0, "us")
+        return bool((steps < none).sum() > (steps > none).sum())
 
     def take(self, rows: NDArray) -> "Moments":
         offsets = None if self.offsets is None else self.offsets[rows]
@@ -137,7 +143,7 @@ def _zone_seconds(zone: str) -> float:
     return 3600 * _ZONE_HOURS.get(zone.upper(), np.nan)
 
 
-def settle(moments: Moments, series: NDArray[np.intp], zone: str | None, notes: list[str]) -> Moments:
+def days_or_times(moments: Moments, series: NDArray[np.intp], zone: str | None, notes: list[str]) -> Moments:
     """Plain dates if no series has two times on one day; otherwise times, in UTC where a zone is known."""
     if moments.are_days:
         return moments
@@ -155,6 +161,7 @@ def settle(moments: Moments, series: NDArray[np.intp], zone: str | None, notes: 
     weekdays = set(pd.DatetimeIndex(written).day_of_week.unique())
     clocks = written.view(np.int64) - days * _DAY
     universal = moments.offsets is not None and not moments.offsets.any()
+    # Midnight from Sydney to Europe is 13:00 or later in UTC. On another clock, only late evening will do.
     evening = clocks.min() >= _DAY * (13 if universal else 21) / 24 and not (clocks % (1800 * _SECOND)).any()
     if moments.offsets is not None and evening and weekdays == {6, 0, 1, 2, 3}:
         notes.append("Each day is stamped on the evening before, so dates were moved to the trading day.")

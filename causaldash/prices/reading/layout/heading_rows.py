@@ -9,10 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from causaldash.core.spreadsheet import unguarded
-from causaldash.prices.reading.date_parts import date_part
-from causaldash.prices.reading.numbers import is_number
-from causaldash.prices.reading.outline import Outline
-from causaldash.prices.reading.vocabulary import (
+from causaldash.prices.reading.cells.date_parts import date_part
+from causaldash.prices.reading.cells.numbers import is_number
+from causaldash.prices.reading.cells.vocabulary import (
     date_rank,
     heads_names,
     heads_note,
@@ -20,6 +19,7 @@ from causaldash.prices.reading.vocabulary import (
     ticker_rank,
     words,
 )
+from causaldash.prices.reading.layout.outline import Outline
 
 
 class Headings(NamedTuple):
@@ -176,6 +176,7 @@ def _fields_and_owners(
 ) -> tuple[list[str], list[str]]:
     """For each column, its field ("Close") and, if another row names it, its instrument ("AAPL")."""
     headings, nobody = rows[main], [""] * len(rows[main])
+    # The fields adjoin the main row, but the instruments may be anywhere in a block of notes.
     near = sorted(range(len(rows)), key=lambda index: (abs(index - main), index))[:30]
     fields = next((rows[index] for index in near[:3] if _is_fields(rows[index], values)), headings)
     repeated = len({fields[at] for at in values}) < len(values)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cache
 
-from causaldash.prices.reading.vocabulary import fold
+from causaldash.prices.reading.cells.vocabulary import fold
 
 # Not Croatian, whose October is the Polish and Czech November.
 _LANGUAGES = """en de fr es pt it nl pl ru uk tr sv da nb fi cs ro hu id el
@@ -21,7 +21,8 @@ def month_number(word: str) -> int | None:
 
 
 def is_weekday(word: str) -> bool:
-    return word in _weekdays("en") or word in _weekdays(_LANGUAGES)
+    """A single letter is more likely an era, or the E of an exponent."""
+    return len(word) > 1 and (word in _weekdays("en") or word in _weekdays(_LANGUAGES))
 
 
 def _bare(name: str) -> str:

@@ -11,7 +11,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import limits
 from causaldash.prices.reading.archives import read_entry
-from causaldash.prices.reading.grid import Positions
+from causaldash.prices.reading.cells.grid import Positions
 
 _TAG = rb"<(?:[\w.-]+:)?%b(?=[\s>/])"
 _ADDRESS = rb"""[^<>]*?(?<=[\s"'])r\s*=\s*["']"""

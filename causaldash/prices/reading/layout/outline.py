@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from causaldash.core.errors import InputError
-from causaldash.prices.reading.counts import Count, find_count, runs_like_calendar
-from causaldash.prices.reading.dates import looks_like_date
-from causaldash.prices.reading.grid import Grid, Mask, Sample
-from causaldash.prices.reading.numbers import rough_numbers
-from causaldash.prices.reading.vocabulary import date_rank, heads_row_numbers
+from causaldash.prices.reading.cells.counts import Count, find_count, runs_like_calendar
+from causaldash.prices.reading.cells.dates import is_mostly_digits, looks_like_date
+from causaldash.prices.reading.cells.grid import Grid, Mask, Sample
+from causaldash.prices.reading.cells.numbers import rough_numbers
+from causaldash.prices.reading.cells.vocabulary import date_rank, heads_row_numbers
 
 NO_PRICES = "No prices found. The file needs a column of dates and a column of numbers for each series."
 
@@ -65,6 +65,7 @@ def find_outline(grid: Grid) -> Outline:
     spelled = _spelled_dates(grid.sample)
     outline = _dated_outline(grid, spelled)
     row, across = _row_of_dates(grid.sample, spelled)
+    # Two dates in a row may be a title's "from" and "to".
     if across > max(2, outline.distinct_dates() if outline else 0) and not (outline and _is_headed(outline)):
         turned = grid.transposed(row)
         outline = _dated_outline(turned, _spelled_dates(turned.sample)) or outline
@@ -74,11 +75,6 @@ def find_outline(grid: Grid) -> Outline:
             f"No prices found in the first {outline.grid.sample.head} rows. Delete the text above them."
         )
     return outline
-
-
-def is_mostly_digits(cell: str) -> bool:
-    """Whether a cell that is not a date was probably meant as one."""
-    return sum(map(str.isdigit, cell)) >= max(4, len(cell) / 3)
 
 
 def _spelled_dates(sample: Sample) -> Mask:

@@ -10,10 +10,9 @@ import pandas as pd
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import limits
-from causaldash.prices.reading.dates import looks_like_date
-from causaldash.prices.reading.frames import frame_grid
-from causaldash.prices.reading.grid import Grid
-from causaldash.prices.reading.outline import is_mostly_digits
+from causaldash.prices.reading.cells.dates import is_mostly_digits, looks_like_date
+from causaldash.prices.reading.cells.grid import Grid
+from causaldash.prices.reading.formats.frames import frame_grid
 
 JSON = re.compile(rb'\s{0,1000}(\[?\s*\{\s*"|\[\s*\[)')
 _ONE_A_LINE = re.compile(rb"\}\s*\n\s*\{")

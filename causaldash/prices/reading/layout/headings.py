@@ -9,19 +9,19 @@ from enum import Enum, auto
 import numpy as np
 
 from causaldash.core.errors import InputError
-from causaldash.prices.reading import vocabulary
-from causaldash.prices.reading.grid import Mask
-from causaldash.prices.reading.heading_rows import find_headings
-from causaldash.prices.reading.moments import CLOCK
-from causaldash.prices.reading.numbers import rough_numbers
-from causaldash.prices.reading.outline import Outline
-from causaldash.prices.reading.vocabulary import (
+from causaldash.prices.reading.cells import vocabulary
+from causaldash.prices.reading.cells.grid import Mask
+from causaldash.prices.reading.cells.moments import CLOCK
+from causaldash.prices.reading.cells.numbers import rough_numbers
+from causaldash.prices.reading.cells.vocabulary import (
     Role,
     date_rank,
     heads_row_numbers,
     split_field,
     ticker_rank,
 )
+from causaldash.prices.reading.layout.heading_rows import find_headings
+from causaldash.prices.reading.layout.outline import Outline
 
 EXCEL_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _WORDED_NUMBER = re.compile(r"[^\w]*\d+[.,]\d+\D{1,12}|\D{1,4} \d+[.,]\d+")
@@ -44,6 +44,10 @@ class Column:
     label: str  # how options and messages refer to it; no two columns share one
     role: Role | None
     instrument: str  # what the headings say besides the role
+
+    @property
+    def is_price(self) -> bool:
+        return self.role is not None and self.role is not Role.OTHER
 
 
 def describe_columns(outline: Outline, former: bool) -> list[Column]:
@@ -118,6 +122,7 @@ def _kind_by_heading(outline: Outline, position: int, kind: Kind, heading: str, 
     steps = np.abs(np.diff(numbers))
     if whole and outline.dates and timed:
         return Kind.CLOCK
+    # A count by ones in the first columns.
     if len(steps) and np.median(steps) == 1 and len(set(numbers)) == len(numbers) and position < 2:
         return Kind.ROW_NUMBER if before_dates or position == 0 else kind
     if date_rank(heading) > 1 and (whole or not outline.dates):

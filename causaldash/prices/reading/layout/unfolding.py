@@ -8,14 +8,14 @@ import pyarrow as pa
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import limits
-from causaldash.prices.reading.calendars import full_years
-from causaldash.prices.reading.date_parts import date_part, date_parts, spell_dates
-from causaldash.prices.reading.dates import looks_like_date
-from causaldash.prices.reading.folds import Fold, find_fold, heading_rows
-from causaldash.prices.reading.grid import Grid, Mask, Positions
-from causaldash.prices.reading.numbers import is_missing, is_number
+from causaldash.prices.reading.cells.calendars import full_years
+from causaldash.prices.reading.cells.date_parts import date_part, date_parts, spell_dates
+from causaldash.prices.reading.cells.dates import looks_like_date
+from causaldash.prices.reading.cells.grid import Grid, Mask, Positions
+from causaldash.prices.reading.cells.numbers import is_missing, is_number
+from causaldash.prices.reading.cells.vocabulary import ticker_rank
+from causaldash.prices.reading.layout.folds import Fold, find_fold, heading_rows
 from causaldash.prices.reading.options import ReadOptions, quoted
-from causaldash.prices.reading.vocabulary import ticker_rank
 
 _LONE_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _MOST_TITLES = 10_000
@@ -44,7 +44,7 @@ def _with_years_across_joined(grid: Grid) -> Grid:
     """Years in one row, above their months or quarters in the next, become dates in that next row."""
     cells = grid.sample.cells
     for row in heading_rows(grid):
-        if grid.sample.text[row + 1].sum() <= 4:
+        if grid.sample.text[row + 1].sum() <= 4:  # More than one year's quarters.
             continue
         years = date_parts(pa.array(cells[row], pa.string()), "year").ffill().dropna()
         below = {at: cell for at, cell in enumerate(cells[row + 1]) if at in years and not cell.isdigit()}
@@ -113,7 +113,7 @@ def _check_no_row_lost(grid: Grid, found: Fold, is_data: Mask, numbers: pd.Serie
         # "1991-2020" and "5-year average" are totals.
         mistyped = in_gap[row] or re.fullmatch(r"\d(?!.*(?:\d{4}|[^\W\d]{3})).*", label)
         if mistyped and label != grid.cell(found.row, at):
-            raise InputError(f'"{label[:40]}" ({grid.place(row)}) is no {unit}. Correct it.')
+            raise InputError(f"{grid.show(np.array([row]), at)} is no {unit}. Correct it.")
 
 
 def _years_in_titles(titles: dict[int, list[str]], rows: Positions, length: int, file_name: str) -> pd.Series:

@@ -13,11 +13,12 @@ import pyarrow.csv
 
 from causaldash.core.errors import InputError, Remedy
 from causaldash.prices.reading import limits
-from causaldash.prices.reading.dates import looks_like_date
-from causaldash.prices.reading.grid import Grid, Positions, each_column
-from causaldash.prices.reading.numbers import is_number
+from causaldash.prices.reading.cells.dates import looks_like_date
+from causaldash.prices.reading.cells.grid import Grid, Positions, each_column
+from causaldash.prices.reading.cells.numbers import is_number
 
 _SEPARATORS = "\t;|,"
+_LINES_SAMPLED = 40
 _LONGEST_LINE = 2**22
 _FILLED_LINE = re.compile(rb"\S[^\r\n]{0,%d}" % _LONGEST_LINE)
 _NOT_A_TABLE = re.compile(rb"(?i)\s{0,1000}(<(!doctype|html|\?xml|table|head|meta|div)\b|%PDF)")
@@ -68,7 +69,7 @@ def _count(text: bytes, character: str) -> int:
 def _some_lines(text: bytes) -> list[str]:
     """Filled lines from all over the text, so that neither a long preamble nor a footer decides."""
     lines = {}
-    for position in np.linspace(0, len(text) - 1, 40).astype(int):
+    for position in np.linspace(0, len(text) - 1, _LINES_SAMPLED).astype(int):
         start = _line_start(text, position)
         if position - start > _LONGEST_LINE:
             raise InputError(f"A line is far too long. {_OTHER_FORMAT}")
@@ -96,6 +97,7 @@ def _find_separator(lines: list[str]) -> str:
     """The separator that leaves the most text in whole numbers and dates."""
 
     def score(separator: str) -> int:
+        # The start of a line tells as much as all of it.
         rows = [_split(line[:1000], separator) for line in lines]
         cells = [cell.strip() for row in rows if len(row) > 1 for cell in row[:30]]
         numbers = is_number(pa.array(cells, pa.string()))

@@ -1,0 +1,1 @@
+"""A table to named series, led by ``assembly``."""
