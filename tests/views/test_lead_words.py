@@ -5,6 +5,7 @@ import pytest
 
 import causaldash as cd
 from causaldash.views.findings import findings, title_of_findings
+from causaldash.views.words.changes import headline
 from tests.support import worlds
 from tests.support.panels import as_prices, garch_returns, with_lead
 
@@ -126,3 +127,14 @@ def test_a_closing_gap_is_reported_as_what_it_is():
         r"which the closing gap explains\.",
         text,
     )
+
+
+def test_a_link_that_may_be_quote_noise_follows_the_others_undecided_and_makes_no_era():
+    firm = with_lead(garch_returns(2, 1500, 1, 0), "S0", "S1", 0.4, slice(700)).add_prefix("Firm ")
+    result = cd.analyze(worlds.noisy_quote(0).join(firm), transform="none", closes="together", step=20)
+    found = findings(result, None)
+    assert [finding.tone for finding in found] == ["beats-chance", "undecided"]
+    assert "noise in its quotes" in found[1].gist
+    assert result.leads.verdict(("S0", "S1")) == "lead"
+    assert result.leads.eras["links"].tolist() == [(("Firm S0", "Firm S1"),), ()]
+    assert headline(result, "The title") == "The title"

@@ -70,9 +70,15 @@ class Leads:
         return self.pieces[self.pieces["active"]].drop(columns="active").reset_index(drop=True)
 
     @cached_property
+    def undoubted_spells(self) -> pd.DataFrame:
+        """Without those of a link that has a ``doubt``."""
+        doubts = self.spells.join(self.links["doubt"], on=["source", "target"])["doubt"]
+        return self.spells[doubts.to_numpy() == ""]
+
+    @cached_property
     def eras(self) -> pd.DataFrame:
-        """The stretches between changes: ``from_date``, ``to_date`` and the ``links`` with a spell then."""
-        return era_table(self.spells, self.dates)
+        """The stretches between changes: ``from_date``, ``to_date`` and the undoubted ``links`` then."""
+        return era_table(self.undoubted_spells, self.dates)
 
     def verdict(self, pair: Pair) -> Verdict:
         return Verdict(self.links["verdict"][pair])

@@ -133,7 +133,7 @@ def headline(result: Result, title: str) -> str:
     """For a list of studies: the leads that are running, or else the ``title`` of the findings."""
     if not result.settings.judged_by_leads:
         return title
-    spells = result.leads.spells
+    spells = result.leads.undoubted_spells
     running = spells[~spells["ended"] & (spells["verdict"] == Verdict.LEAD)]
     links = dict.fromkeys(map(link_name, zip(running["source"], running["target"], strict=True)))
     return listed(links, 2) if links else title

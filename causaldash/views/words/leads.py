@@ -28,16 +28,19 @@ class LeadWords:
     def findings(self) -> list[Finding]:
         """The most important first."""
         leads, undecided = (self._links(verdict) for verdict in (Verdict.LEAD, Verdict.LEAD_OR_CLOCK))
-        said = list(self._leads(leads))
+        firm = [pair for pair in leads if not self.found.links["doubt"][pair]]
+        said = list(self._leads(firm))
         if undecided:
             said.append(self._undecided(undecided))
+        if noisy := [pair for pair in leads if pair not in firm]:
+            said.append(self._quote_noise(noisy))
         if not said:
             gist, limit = self._no_lead(), self._ruled_out()
             said.append(Finding(f"{gist} {limit}".strip(), "within-chance", gist=gist))
         # A plain closing gap matters more than a lead that only just passes.
         marginal = leads and self.found.links["p"].min() > _SURE
         said = [*self._clock(), *said] if marginal else [*said, *self._clock()]
-        if leads and (eras := self._eras(leads)):
+        if firm and (eras := self._eras(firm)):
             said.append(Finding(eras, "description"))
         if not leads and (together := self._same_day()):
             said.append(Finding(together, "description"))
@@ -68,7 +71,7 @@ class LeadWords:
             sentences = [
                 *self._history((first, target)),
                 self._also(first, others, target),
-                self._doubt((first, target)),
+                self._if_marginal((first, target)),
             ]
             yield Finding(" ".join(filter(None, sentences)), "beats-chance", gist=sentences[0])
         if rest := [link_name(pair) for pair in leads if pair[1] not in named]:
@@ -152,9 +155,13 @@ class LeadWords:
             return f"{said}."
         return f"{said}, perhaps only by moving with {first}."
 
-    def _doubt(self, pair: Pair) -> str:
-        if self.found.links["doubt"][pair] == "quote noise":
-            return f"{pair[1]} tends to undo its own moves, so this may be only noise in its quotes."
+    def _quote_noise(self, links: list[Pair]) -> Finding:
+        history, others = self._history(links[0]), [link_name(pair) for pair in links[1:]]
+        doubt = f"{links[0][1]} tends to undo its own moves, so this may be only noise in its quotes."
+        also = [f"The same goes for {listed(others, 2)}."] if others else []
+        return Finding(" ".join([*history, doubt, *also]), "undecided", gist=f"{history[0]} {doubt}")
+
+    def _if_marginal(self, pair: Pair) -> str:
         p = self.found.links["p"][pair]
         return f"It only just beats chance (p = {p:.2f})." if p > _SURE else ""
 

@@ -13,7 +13,7 @@ Tone = Literal["beats-chance", "undecided", "within-chance", "description"]
 BEYOND_CHANCE = "Beyond chance"
 TONE_LABELS: dict[Tone, str] = {
     "beats-chance": BEYOND_CHANCE,
-    "undecided": "Lead or clock",
+    "undecided": "Undecided",
     "within-chance": "No evidence",
     "description": "Note",
 }
