@@ -177,6 +177,19 @@
   // Its public remedy, resize(), also redraws every element.
   const findCanvas = () => cy.renderer().invalidateContainerClientCoordsCache();
 
+  // Cytoscape draws by way of pictures of the elements. They pay while the view is being moved, but a graph
+  // that is new or repainted would have to make them all first, and its labels come out blurred.
+  function drawDirectlyAtRest() {
+    const renderer = cy.renderer();
+    const fromPictures = renderer.drawLayeredElements;
+    let moving;
+    renderer.drawLayeredElements = (...work) => (moving ? fromPictures : renderer.drawElements).apply(renderer, work);
+    cy.on("scrollzoom pinchzoom dragpan", () => {
+      clearTimeout(moving);
+      moving = setTimeout(() => ((moving = null), cy.forceRender()), 200);
+    });
+  }
+
   app.actions.fit = fit;
   app.starters.push(() => {
     cy = window.cy;
@@ -187,6 +200,7 @@
     for (const name of ["pointerdown", "pointerenter"]) cy.container().addEventListener(name, findCanvas, true);
     new ResizeObserver(() => cy.resize() && (moved || fit())).observe(cy.container());
     document.addEventListener("themechange", restyle);
+    drawDirectlyAtRest();
     restyle();
   });
 })();
