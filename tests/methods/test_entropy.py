@@ -17,7 +17,7 @@ def answers_of(table, window, step=1):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("window", [101, 128, 129, 250, 251])
+@pytest.mark.parametrize("window", [101, 128, 129, 250, 251, 501])
 def test_equals_the_naive_version(kind, window):
     table = awkward(kind, window + 25)
     expected = by_window(naive_entropy.in_window, table, window)
@@ -34,6 +34,12 @@ def test_whole_sample_is_one_long_window(days):
 def test_shared_volatility_is_no_link_in_a_long_sample():
     returns = garch_returns(4, 60_000, seed=0, correlation=0.7)
     assert cd.measure(returns, cd.TransferEntropy(), 3000, 3000).links.mean() < 0.08
+
+
+@pytest.mark.parametrize("autocorrelation", [0.2, -0.2])
+def test_slight_persistence_is_no_link_in_a_long_sample(autocorrelation):
+    returns = garch_returns(4, 100_000, seed=0, correlation=0.8, autocorrelation=autocorrelation)
+    assert cd.measure(returns, cd.TransferEntropy(), 5000, 5000).links.mean() < 0.09
 
 
 def test_a_long_sample_finds_a_link_between_series_of_two_values():

@@ -13,6 +13,8 @@ from causaldash.methods.guards import still_pairs, whole_values
 _SHORTEST = 100
 _LONGEST_FULL_TABLE = 250
 """Longer windows would notice that series are turbulent together, so they test only low against high."""
+_LONGEST_UNWHITENED = 500
+"""Longer windows would notice the little of the target's own persistence that thirds leave."""
 _MOST_PERSISTENCE = 0.25
 """Up to this persistence, false links stay under 7% at a nominal 5% in windows of 250."""
 _STANDARD_ERRORS = 4
@@ -31,7 +33,10 @@ class TransferEntropy(SignificanceTest):
         return _SHORTEST
 
     def seconds_per_link(self, series_count: int, window: int) -> float:
-        return 4e-8 + 5e-11 * window + (1.6e-7 + 1e-10 * window) / (series_count - 1)
+        counting = 4e-8 + 5e-11 * window + (1.6e-7 + 1e-10 * window) / (series_count - 1)
+        return (
+            2 * counting + 1.5e-9 * window / (series_count - 1) if window > _LONGEST_UNWHITENED else counting
+        )
 
     def step_cost(self, step: int) -> float:
         return 0.3 + 0.7 * step
@@ -46,8 +51,9 @@ class TransferEntropy(SignificanceTest):
         return self._test(values, window, step, target)
 
     def _test(self, values: Floats, window: int, step: int, into: int | None) -> Tested:
+        window, step = int(window), int(step)
         entropy, statistics, degrees = entropy_statistics(
-            values, int(window), int(step), direction_only=bool(window > _LONGEST_FULL_TABLE), into=into
+            values, window, step, window > _LONGEST_FULL_TABLE, window > _LONGEST_UNWHITENED, into
         )
         p_values = np.where(degrees > 0, chi_square_tails(statistics, degrees), 1)
         still = still_pairs(values, window, step, into)

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causaldash.core.arrays import Floats, Ints
-from causaldash.runtime.compiled import inlined, kernel
+from causaldash.methods.columns import pair_column
+from causaldash.runtime.compiled import kernel
 
 # A column is empty when what is left of its sum of squares is rounding noise of its raw values,
 # or a negligible share of its own spread. Both are relative, so units and offsets do not matter.
@@ -79,14 +80,6 @@ def granger_statistics(
                 batch = _Batch(vectors, starts[members], sums, floors, squares)
                 _test_sources(batch, values, target, order, design, members, statistics, lags, degrees)
     return statistics, lags, degrees
-
-
-@inlined
-def pair_column(source: int, target: int, count: int, target_count: int) -> int:
-    """Where a pair stands among those into every series, or into one."""
-    if target_count == 1:
-        return source - (source > target)
-    return source * (count - 1) + target - (target > source)
 
 
 @kernel

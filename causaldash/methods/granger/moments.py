@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causaldash.core.arrays import Floats, Ints
-from causaldash.methods.granger.kernel import Design, pair_column
+from causaldash.methods.columns import pair_column
+from causaldash.methods.granger.kernel import Design
 from causaldash.methods.lanes import WIDTH, Lanes, aligned, bits, load, multiply_add, spread, store, where
 from causaldash.runtime.compiled import inlined, leaf_kernel
 
