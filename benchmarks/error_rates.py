@@ -114,7 +114,7 @@ def price_levels() -> None:
 
 
 def persistence() -> None:
-    windows = (100, 250, 500)
+    windows = (100, 250, 500, 5000)
     rows = (
         [memory, *(percent(links(unlinked(4, memory), cd.TransferEntropy(), window)) for window in windows)]
         for memory in (0.2, 0.3, 0.5)

@@ -13,7 +13,6 @@ from causaldash.methods.base import SignificanceTest, Tested, one_window_table, 
 from causaldash.methods.chi_square import chi_square_limit, chi_square_tails
 from causaldash.methods.granger.kernel import Design, granger_statistics
 from causaldash.methods.granger.moments import MOST_LAGS, score_statistics
-from causaldash.methods.lanes import WIDTH
 
 _LONGEST_LAG = 30
 # Rows for each unit by which the robust statistic must top its mean, for a near-perfect lead to be found
@@ -96,7 +95,7 @@ class Granger(SignificanceTest):
         return 6e-8 * (1 if self.test == "robust" else 4) + 1e-10 * window * columns * (columns + 4)
 
     def step_cost(self, step: int) -> float:
-        return min(step, WIDTH) if self._from_moments else 1
+        return min(step, 6) if self._from_moments else 1
 
     def into_cost(self, series_count: int) -> float:
         return 1
@@ -128,7 +127,8 @@ class Granger(SignificanceTest):
             conditional=self.conditional,
             robust=self.test == "robust",
         )
-        if self._from_moments:
+        # Windows that are far apart share too little to repay their sums.
+        if self._from_moments and step <= 2 + window // 8:
             statistics, lags = _quick_statistics(values, targets, step, design)
         else:
             first_days = np.arange(0, values.shape[1] - window + 1, step)
