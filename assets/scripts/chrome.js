@@ -45,16 +45,21 @@
     }
   }
 
-  /** Buttons under the message on show, each a label, an action and its argument. */
-  function offer(choices) {
+  /** Buttons under the message on show, each a label and its data attributes. */
+  function offer(otherwise, choices) {
     const [toast, row] = [app.byId("toast"), document.createElement("div")];
-    app.toast(toast.textContent || "For anyone else, send a file:", 20000);
-    for (const [textContent, action, argument] of choices) {
+    app.toast(toast.textContent || otherwise, 20000);
+    for (const [textContent, effect] of choices) {
       const button = row.appendChild(Object.assign(document.createElement("button"), { textContent, className: "button small" }));
-      Object.assign(button.dataset, { action, argument });
+      Object.assign(button.dataset, effect);
     }
     toast.append(row);
   }
+
+  app.parts["ways-back"] = (studies) => {
+    if (!studies.length) return;
+    offer("This is an example. Go back to a study of yours:", studies.map(([title, change]) => [title, { change: JSON.stringify(change) }]));
+  };
 
   Object.assign(app.actions, {
     sidebar: () => document.body.toggleAttribute("data-sidebar"),
@@ -72,7 +77,8 @@
       const tip = document.body.dataset.presenting === "true" ? "" : " For a reader, press Present first: that hides the controls.";
       const local = /^(localhost|127\.|\[::1\])/.test(location.host) ? " It works on this computer only. For anyone else, send a file:" : "";
       await copy(app.sharedLink(), `Link copied. ${opens}${local || tip}`);
-      if (local) offer([["Save the study", "saveStudy", ""], ["Save the report", "export", "report.html"]]);
+      const files = [["Save the study", { action: "saveStudy" }], ["Save the report", { action: "export", argument: "report.html" }]];
+      if (local) offer("For anyone else, send a file:", files);
     },
     dialog(name) {
       app.session.dialog = name || null;

@@ -100,6 +100,7 @@
     const moved = JSON.stringify(next.nodes) !== JSON.stringify(history?.nodes);
     if (!graph) create();
     [history, shownFrame] = [next, null];
+    app.byId("spillover-note").textContent = history.note;
     if (moved) {
       graph.elements().remove();
       graph.add(history.nodes.map(({ position, ...data }, place) => ({ data: { ...data, id: String(place), place, font: 11 }, position: { ...position } })));

@@ -1,6 +1,7 @@
 """Small parts that the panels share. A button carries its effect as data, which one script carries out."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from causaldash.views.figures.style import Figure
 from causaldash.views.words.finding import Finding
 from causaldash.views.words.verdicts import BADGES
 
+_DATE = re.compile(r"(\d{4}-\d\d-\d\d)")
 _PLOT_CONFIG: Any = {
     "displaylogo": False,
     "showSendToCloud": False,
@@ -53,6 +55,16 @@ def box(look: str, *children: Any, **more: Any) -> Component:
     )
 
 
+def whole_dates(text: str) -> str | list[str | Component]:
+    """The children of a paragraph whose lines do not break at a date's hyphens, which no style can forbid."""
+    parts = _DATE.split(text)
+    marked = [
+        html.Span(part, className="date", disable_n_clicks=True) if place % 2 else part
+        for place, part in enumerate(parts)
+    ]
+    return marked if len(parts) > 1 else text
+
+
 def plain_place(name: str, look: str = "") -> Component:
     """For a panel of nothing but ``html`` components, which the page can draw faster than Dash."""
     return box(look, id=name, **{"data-plain": ""})
@@ -76,7 +88,9 @@ def events_button() -> Component:
 
 
 def card(title: str, how_to_read: str, *children: Any, wide: bool = False, tools: Any = None) -> Component:
-    heading = box("card-heading", box("", html.H2(title), html.P(how_to_read, className="help")), tools)
+    heading = box(
+        "card-heading", box("", html.H2(title), html.P(whole_dates(how_to_read), className="help")), tools
+    )
     return box("card wide" if wide else "card", heading, *children)
 
 
@@ -93,7 +107,9 @@ def plot(name: str, figure: Figure, height: int = 300) -> Component:
 
 
 def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], look: str = "") -> Component:
-    body = html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows])
+    body = html.Tbody(
+        [html.Tr([html.Td(whole_dates(cell) if _is_phrase(cell) else cell) for cell in row]) for row in rows]
+    )
     return box(
         "scrolls",
         html.Table(
@@ -102,10 +118,14 @@ def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], look: str = "") 
     )
 
 
+def _is_phrase(cell: Any) -> bool:
+    return isinstance(cell, str) and " " in cell
+
+
 def finding_list(found: Iterable[Finding]) -> Component:
     def item(finding: Finding) -> Component:
         gist = finding.gist or finding.text
-        parts: list[Any] = [html.Span(gist, className="gist"), finding.text.removeprefix(gist)]
+        parts: list[Any] = [html.Span(whole_dates(gist), className="gist"), finding.text.removeprefix(gist)]
         return html.Li([*parts, *remedy_buttons(finding.remedies)], className=finding.tone)
 
     return html.Ul(list(map(item, found)))
@@ -141,7 +161,7 @@ def message(
     text: str, remedies: Iterable[Remedy] = (), look: str = "notice", more: Any = None, corner: Any = None
 ) -> Component:
     """Each remedy is a button."""
-    said = html.Span(text)
+    said = html.Span(whole_dates(text))
     return box(
         f"message {look}",
         icon("alert"),

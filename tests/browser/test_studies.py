@@ -17,9 +17,10 @@ def test_coming_back_with_newer_prices_and_passing_the_study_on(app, new_visitor
     PRICES[495:].to_csv(tmp_path / "monday.csv")
     app.upload(tmp_path / "crude.csv")
     app.type("Window value", "45")
-    app.open().from_menu("Choose data", "crude")
+    app.open().click(app.page.locator("#toast").get_by_role("button", name="crude"))
     app.upload(tmp_path / "monday.csv")
     expect(app.page.locator("#what-changed")).to_contain_text("changed beyond flicker")
+    expect(app.page.locator("#what-changed .date").first).to_have_css("white-space", "nowrap")
     assert "added prices on 100 dates" in app.text("#what-changed")
     app.view("Network")
     assert "window=45" in app.page.url

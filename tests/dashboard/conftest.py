@@ -1,4 +1,5 @@
 import json
+import re
 
 import flask
 import pytest
@@ -6,6 +7,9 @@ import pytest
 from causaldash.dashboard import uploading
 from causaldash.dashboard.background import run_job
 from causaldash.dashboard.respond import respond
+
+# A date has an element of its own, but is read as part of its sentence.
+DATE_SPAN = re.compile(r'", \{"props": \{"children": "([\d-]+)", "className": "date".*?components"\}, "')
 
 
 class Visitor:
@@ -34,7 +38,7 @@ class Visitor:
         return self.send({"open": {"upload": key}}, **more)
 
     def text(self, panel):
-        return json.dumps(self.panels[panel], ensure_ascii=False)
+        return DATE_SPAN.sub(r"\1", json.dumps(self.panels[panel], ensure_ascii=False))
 
 
 @pytest.fixture

@@ -29,3 +29,9 @@ def test_a_bad_hour_is_refused_in_the_dialog(visitor):
     visitor.upload(PRICES).send({"set_close": {"series": "", "hour": "late", "zone": "UTC"}}, dialog="closes")
     assert "is not a closing time" in visitor.text("dialog")
     assert closes(visitor) == {}
+
+
+def test_times_are_said_to_differ_only_if_they_do(visitor):
+    assert "They differ" not in visitor.upload(PRICES).send(dialog="closes").text("dialog")
+    visitor.send({"set_close": {"series": "S1", "hour": "9:30", "zone": "UTC"}}, dialog="closes")
+    assert "They differ" in visitor.text("dialog")

@@ -5,7 +5,8 @@ from statsmodels.tsa.api import VAR
 
 import causaldash as cd
 from causaldash.pipeline.spillover import latest_spillover
-from causaldash.views.words.spillover import spillover_findings, spillover_notices
+from causaldash.views.figures.spillover_network import series_network
+from causaldash.views.words.spillover import spillover_findings, spillover_notices, spillover_scope
 from tests.support.panels import as_prices, garch_returns, with_lead
 from tests.support.spillover import numpy_totals, statsmodels_table, total_of
 
@@ -144,6 +145,21 @@ def test_explosive_windows_are_named_and_blank():
     np.testing.assert_allclose(found.total[340:], of(RETURNS).total[340:], atol=1e-7)
     assert "explosive in" in cautions(found)
     assert of(bubble[:340]).latest.date < bubble.index[339]
+
+
+def test_a_few_explosive_windows_get_a_note_and_no_warning():
+    found = cd.spillover(cd.example("energy"))
+    assert "explosive in 7 windows" in spillover_scope(found)
+    assert "explosive" not in cautions(found)
+
+
+def test_a_wide_panel_draws_the_series_with_the_largest_net():
+    found = of(garch_returns(45, 300, seed=1), lag=1, window=280)
+    network = series_network(found)
+    names = [node["name"] for node in network["nodes"]]
+    assert set(names) == set(found.ranking["net"].abs().nlargest(40).index)
+    np.testing.assert_allclose(network["net"][-1], found.net[names].iloc[-1], atol=0.051)
+    assert "40 of 45" in network["note"]
 
 
 def test_wandering_levels_are_not_explosive():

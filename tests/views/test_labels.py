@@ -91,3 +91,13 @@ def test_the_report_has_the_title_the_note_and_the_pinned_result():
         'id="agreement"',
     ):
         assert part in report
+
+
+def test_a_file_named_like_a_series_keeps_its_name():
+    name = "Europe Brent Spot Price FOB (Dollars per Barrel)"
+    labels = Labels([name, "Gold"])
+    short = labels.text(name)
+    assert short != name
+    assert labels.text(f"{name} (1).csv and {name}.xlsx hold {name}.") == (
+        f"{name} (1).csv and {name}.xlsx hold {short}."
+    )

@@ -4,8 +4,11 @@ import pandas as pd
 import pytest
 
 import causaldash as cd
+from causaldash.views.figures.links import busiest_pair
 from causaldash.views.findings import findings, title_of_findings
 from causaldash.views.words.changes import headline
+from causaldash.views.words.spells import era_rows
+from causaldash.views.words.values import value_notices
 from tests.support import worlds
 from tests.support.panels import as_prices, garch_returns, with_lead
 
@@ -104,9 +107,7 @@ def test_no_lead_says_what_is_ruled_out_and_how_they_move_together():
         r"There is no evidence .* five days\. A steady lead of over 0\.[01]\d% for a 1% move is ruled out\.",
         first,
     )
-    assert re.fullmatch(
-        r"S0 and S1 do move together the same day, with a correlation of 0\.(7|8)\d\.", second
-    )
+    assert re.fullmatch(r"S0 and S1 move together the same day, with a correlation of 0\.(7|8)\d\.", second)
     assert title_of_findings(result, None).text == "They move together, with no sign that one leads"
 
 
@@ -138,3 +139,40 @@ def test_a_link_that_may_be_quote_noise_follows_the_others_undecided_and_makes_n
     assert result.leads.verdict(("S0", "S1")) == "lead"
     assert result.leads.eras["links"].tolist() == [(("Firm S0", "Firm S1"),), ()]
     assert headline(result, "The title") == "The title"
+
+
+@pytest.mark.parametrize("closes", ["together", None])
+def test_a_link_that_runs_at_another_delay_is_not_said_to_be_over(closes):
+    returns = with_lead(garch_returns(2, 3000, 1, correlation=0.2), "S0", "S1", 0.9, slice(0, 1500))
+    assert re.search(
+        r"But 0\.\d\d% still follows three days later\.",
+        said(with_lead(returns, "S0", "S1", 0.25, slice(None), 3), closes=closes)[0],
+    )
+
+
+def test_monthly_values_may_be_averages():
+    months = pd.date_range("1950-01-31", periods=900, freq="ME")
+    assert "or is S1 an average over each month?" in said(led().set_axis(months), closes=None)[0]
+
+
+def test_the_pair_in_depth_is_the_one_that_the_findings_open_with():
+    result = cd.analyze(cd.example("energy"), window=250, step=50)
+    assert result.leads.spells["source"].iloc[0] == "Heating oil"
+    assert "move in WTI oil was followed" in findings(result, None)[0].gist
+    assert busiest_pair(result, result.leads) == ("WTI oil", "Propane")
+
+
+def test_each_era_says_what_began_or_ended():
+    leads = cd.leads(cd.analyze(as_prices(led(days=slice(300, 600))), closes="together"))
+    assert [row[2] for row in era_rows(leads)] == ["–", "S0 → S1 began", "S0 → S1 ended"]
+
+
+def test_a_list_of_studies_names_the_link_that_may_be_the_clock():
+    assert headline(cd.analyze(as_prices(led())), "Title") == "Lead or clock: S0 → S1"
+
+
+def test_a_series_that_is_offered_a_repair_has_its_jump_named(reference):
+    result = cd.analyze(cd.read_prices(reference / "djs_29_stocks_daily.csv"), step=2000)
+    (notice,) = value_notices(result.prepared, result.settings.preparation)
+    assert notice.remedies[0].label == "Adjust the earlier prices of United.Technologies"
+    assert re.search(r"United\.Technologies goes from .* on 2001-09-17", notice.message)

@@ -9,6 +9,7 @@ from causaldash.views.exports import EXPORTS, Bundle
 from causaldash.views.exports.latex import escaped
 from causaldash.views.findings import findings
 from causaldash.views.pair.parts import all_parts
+from causaldash.views.words.ties import tie_words
 from tests.support.pairs import random_walks, tied_prices
 from tests.support.panels import as_prices, garch_returns, with_lead
 
@@ -66,7 +67,7 @@ def test_the_findings_name_the_side_that_adjusts_only_where_no_lead_says_it():
     def said(prices):
         return " ".join(finding.text for finding in findings(analysed(prices), None))
 
-    assert "S0’s returns do not lead S1’s, but the two prices are tied, and S1 does" in said(
+    assert "S0’s returns show no lead over S1’s, but the two prices are tied, and S1 does" in said(
         tied_prices(2500, 30, 0)
     )
     assert "adjusting" not in said(tied_prices(2000, 0.7, 2))
@@ -104,3 +105,18 @@ def test_awkward_data_get_a_sentence_for_every_part(prices):
         assert part.answer.endswith(".")
         assert not re.search(r"\b(nan|inf)\b", part.answer)
         assert all(table.rows is not None for table in part.tables)
+
+
+def test_a_tie_that_passes_only_alone_is_not_called_no_evidence(reference):
+    prices = cd.read_prices(reference / "eia_energy_spot_daily.csv")
+    with pytest.warns(UserWarning, match="dates are common"):
+        result = cd.analyze(prices, skip_non_positive=True, step=2000)
+    said = tie_words(cd.pair(result, "wti", "diesel_ny").tie, cd.ties(result))
+    assert re.match(
+        r"Taken alone, wti and diesel_ny pass .* but not as one of 45 pairs .* a gap halves", said
+    )
+
+
+def test_descriptive_statistics_share_their_decimals(bundle):
+    cells = [cell for row in bundle.paper.tables[0].rows for cell in row[3:7]]
+    assert len({len(cell.partition(".")[2]) for cell in cells}) == 1

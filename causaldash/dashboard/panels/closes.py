@@ -37,7 +37,8 @@ def _choices_with(close: str | None) -> dict[str | None, str]:
 def _row_for_all(closes: set[str | None]) -> tuple[Component, Component]:
     close = next(iter(closes)) if len(closes) == 1 else _MIXED
     choices = _CHOICES if close == _MIXED else _choices_with(close)
-    label = {"aria-label": "Closing time of all series", "placeholder": "They differ"}
+    # The menu is empty whenever the times are kept by series, even if they are all alike.
+    label = {"aria-label": "Closing time of all series", "placeholder": choices.get(close, "They differ")}
     return html.B("All series"), menu(["preparation", "closes"], close, choices, w=340, **label)
 
 

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.panels.network import in_view
-from causaldash.dashboard.widgets import box, button, icon_button, sends
+from causaldash.dashboard.widgets import box, button, icon_button, sends, whole_dates
 from causaldash.views.words.stories import Choice, Story, now_story, pathways_story, tell
 
 
@@ -48,7 +48,10 @@ def _parts(page: Page) -> dict[str, Any]:
         for node in (story.node, story.earlier)
     ]
     return {
-        "heading": [box("", html.H2(story.title), html.P(story.subtitle, className="help")), clear],
+        "heading": [
+            box("", html.H2(story.title), html.P(whole_dates(story.subtitle), className="help")),
+            clear,
+        ],
         "body": body,
         "pattern": drawn[0],
         "earlier": drawn[1],

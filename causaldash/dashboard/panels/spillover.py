@@ -24,6 +24,7 @@ from causaldash.dashboard.widgets import (
     plot,
     problem,
     sends,
+    whole_dates,
 )
 from causaldash.models.spillover.design import ample_window, shortest_window
 from causaldash.models.spillover.options import SpilloverOptions
@@ -51,6 +52,7 @@ def frame() -> Component:
                         "", box("", id="spillover-total"), box("", id="spillover-cursor"), id="spillover-time"
                     ),
                     player("spillover-"),
+                    html.P(id="spillover-scope", className="help"),
                     tools=events_button(),
                 ),
                 card(
@@ -59,6 +61,7 @@ def frame() -> Component:
                     "strongest net flows.",
                     box("", id="spillover-graph", role="img", **{"aria-label": "The network of series"}),
                     html.P(id="spillover-caption", className="help"),
+                    html.P(id="spillover-note", className="help"),
                 ),
             ),
             box("cards", id="spillover-details"),
@@ -132,8 +135,8 @@ def _pair(page: Page) -> list[Component]:
     return [
         card(
             "The spillover table",
-            f"Each row’s surprises, in percent, by where they come from. {spillover_scope(found)} Click a "
-            "cell to choose the pair.",
+            "Each row’s surprises over all dates, in percent, by where they come from. Click a cell to "
+            "choose the pair.",
             plot("spillover-table", figures.table_figure(found), 420),
         ),
         card(
@@ -211,6 +214,7 @@ PANELS = [
         _in_view,
     ),
     Panel("spillover-status", _status, when=_in_view),
+    _drawn("spillover-scope", lambda page: whole_dates(spillover_scope(_found(page))), lambda _: None),
     _drawn("spillover-answer", _answer, lambda _: None),
     _drawn(
         "spillover-total",

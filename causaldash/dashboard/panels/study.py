@@ -38,6 +38,7 @@ from causaldash.views.words import changes as words
 from causaldash.views.words.finding import Finding
 
 _MOST_REVISIONS = 50
+_MOST_OFFERED = 3
 _COPY = {"study": {"copy": True}}
 
 
@@ -199,4 +200,14 @@ def list_label(upload: Upload) -> list[Component]:
     return [html.Div(upload.title), html.Div(line, className="help study-line")]
 
 
-PANELS = [Panel("study-notice", _notice)]
+def _ways_back(_: Page) -> list[tuple[str, dict[str, Any]]]:
+    newest = UploadStore().owned_by(visitor())[:_MOST_OFFERED]
+    return [(upload.title, {"open": {"upload": upload.key}}) for upload in newest]
+
+
+PANELS = [
+    Panel("study-notice", _notice),
+    Panel(
+        "ways-back", _ways_back, when=lambda page: not (page.request.link or page.request.changes), prop=None
+    ),
+]

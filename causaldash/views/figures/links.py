@@ -36,6 +36,7 @@ from causaldash.views.figures.style import (
     plain,
 )
 from causaldash.views.figures.time_axis import COLUMNS, TimeAxis
+from causaldash.views.words.leads import LeadWords
 from causaldash.views.words.terms import Pair, link_name
 
 MOST_ROWS = 30
@@ -47,9 +48,10 @@ _KIND_COLOURS = {"link": ACCENT, "with": BLUE, "against": RED, "none": GREY}
 
 
 def busiest_pair(result: Result, leads: Leads | None = None) -> Pair:
-    """The surest lead or, failing that, the link that is on most."""
-    if leads and len(leads.spells):
-        return leads.spells["source"].iloc[0], leads.spells["target"].iloc[0]
+    """The lead that the findings open with or, failing that, the link that is on most."""
+    conditional = result.settings.lead_options.conditional
+    if leads and (first := LeadWords(leads, result.prepared, conditional).first_link()):
+        return first
     source, target = result.measurement.pairs[int(result.measurement.windows_on.argmax())]
     return str(source), str(target)
 

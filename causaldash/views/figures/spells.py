@@ -86,14 +86,19 @@ def spell_captions(
     spell: Any
     for spell in spells.loc[weights.idxmax()].itertuples():
         if (spell.source, spell.target) in heights:
-            middle = (found.dates.get_loc(spell.from_date) + found.dates.get_loc(spell.to_date)) // 2  # type: ignore[operator]
+            first, last = found.dates.get_indexer([spell.from_date, spell.to_date])  # type: ignore[arg-type]
+            middle = (first + last) // 2
+            # Near either edge it runs inwards from the spell's end, and so stays clear of the rows' names.
             place = middle / len(found.dates)
+            at, anchor = (
+                (first, "left") if place < 0.3 else (last, "right") if place > 0.7 else (middle, "center")
+            )
             captions.append(
                 {
-                    "x": time.at([middle])[0],
+                    "x": time.at([at])[0],
                     "y": heights[spell.source, spell.target] + 0.02,
                     "yref": axis,
-                    "xanchor": "left" if place < 0.1 else "right" if place > 0.9 else "center",
+                    "xanchor": anchor,
                     "yanchor": "bottom",
                     "text": f"<b>{plain(spell_label(prepared, spell))}</b>",
                     "showarrow": False,

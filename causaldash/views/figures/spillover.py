@@ -121,7 +121,7 @@ def net_figure(found: Spillover, events: Sequence[Event] = ()) -> Figure:
         "zmin": -reach,
         "zmax": reach,
         "colorscale": SIGNED_SCALE,
-        "colorbar": colour_bar("+"),
+        "colorbar": colour_bar(""),
         "hoverongaps": False,
         "hovertemplate": "%{y}, %{x}<br>Net: %{z:+.1f}<extra></extra>",
         "yaxis": "y2",

@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Floats
+from causaldash.core.ranking import largest
 from causaldash.models.spillover.result import Spillover
 from causaldash.views.figures.style import BLUE, RED
 from causaldash.views.figures.time_axis import TimeAxis
 
 _MOST_ARROWS = 30
+_MOST_SERIES = 40
+"""More names cannot be read on a laptop."""
 # In the graph's own units, in which the largest dot is 30 across.
 _ROW_HEIGHT, _LEAST_HEIGHT, _HALF_WIDTH = 30, 260, 0.38
 
@@ -19,14 +22,18 @@ _ROW_HEIGHT, _LEAST_HEIGHT, _HALF_WIDTH = 30, 260, 0.38
 def series_network(found: Spillover) -> dict[str, Any]:
     """What the browser needs to play through the dates by itself."""
     windows, tables = found.snapshots
-    net = found.net.to_numpy()[windows]
+    drawn = np.sort(largest(found.ranking["net"][found.series].abs().to_numpy(), _MOST_SERIES))
+    tables, net = tables[:, drawn[:, None], drawn], found.net.to_numpy()[windows][:, drawn]
     flows = np.nan_to_num(tables - tables.transpose(0, 2, 1)).reshape(len(windows), -1)
-    count = len(found.series)
+    count = len(drawn)
     arrows = min(_MOST_ARROWS, count * (count - 1) // 2)
     strongest = np.argpartition(-flows, arrows, axis=1)[:, :arrows]
     strengths = np.take_along_axis(flows, strongest, axis=1)
     return {
-        "nodes": _placed(found),
+        "nodes": _placed(found, found.series[drawn]),
+        "note": f"The {count} of {len(found.series)} series with the largest net over all dates."
+        if count < len(found.series)
+        else "",
         "dates": TimeAxis(found.dates).at(windows),
         "totals": found.total.to_numpy()[windows].round(1),
         "net": net.round(1),
@@ -44,12 +51,13 @@ def _scaled(values: Floats) -> Floats:
     return np.minimum(sizes / (np.nanquantile(sizes, 0.98) or 1), 1).round(2)
 
 
-def _placed(found: Spillover) -> list[dict[str, Any]]:
+def _placed(found: Spillover, series: pd.Index) -> list[dict[str, Any]]:
     """Two facing arcs, in order of group and then of net. Each name has a row, so that no labels meet.
 
     The series come first, in their own order, and then the groups' headings.
     """
-    groups = found.group_of.reindex(found.ranking.index).sort_values(kind="stable")
+    groups = found.group_of.reindex(found.ranking.index.intersection(series, sort=False))
+    groups = groups.sort_values(kind="stable")
     middle = math.ceil(len(groups) / 2)
     sides = {
         "left": _rows(groups[:middle], found.is_grouped),
@@ -71,7 +79,7 @@ def _placed(found: Spillover) -> list[dict[str, Any]]:
                     "position": position,
                 }
             )
-    places = {name: place for place, name in enumerate(found.series)}
+    places = {name: place for place, name in enumerate(series)}
     return sorted(placed, key=lambda row: len(places) if row["heading"] else places[row["name"]])
 
 

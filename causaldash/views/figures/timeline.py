@@ -19,7 +19,7 @@ from causaldash.views.words.terms import link_name, short_pair
 
 _MOST_ROWS = 6
 # The margin holds the rows' names and the legend. It is fixed, so that the dates stay put as names change.
-_MARGIN, _LONGEST_ROW_NAME = 184, 36
+_MARGIN, _LONGEST_ROW_NAME = 184, 33
 _LETTERS_ACROSS, _SHORTEST_ERA_NAME = 92, 7
 _CAPTIONS = {
     **{kind: f"Which {kind} was in force" for kind in GROUP_KINDS},

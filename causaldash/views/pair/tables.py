@@ -169,6 +169,9 @@ def referee_tables(study: PairStudy) -> list[Table]:
     tables, test, p = study.tables, study.recursive, Heading("p", _P)
     some = f" These are the first {MOST_LISTED} series." if len(test.names) > MOST_LISTED else ""
     moments = {"mean": "Mean", "deviation": "Std. dev.", "lowest": "Min.", "highest": "Max."}
+    deviations = tables["descriptive"]["deviation"]
+    finest = np.min(deviations[deviations > 0].to_numpy(), initial=1)
+    decimals = min(int(2 - np.floor(np.log10(finest))), 8)
     criteria = tables["lag choice"]
     chosen = ", ".join(
         f"{name.upper()} {criteria[name].fillna(np.inf).idxmin()}" for name in criteria.columns
@@ -180,7 +183,7 @@ def referee_tables(study: PairStudy) -> list[Table]:
             tables["descriptive"],
             **_SERIES,
             values=Heading("N", _COUNT),
-            **{column: Heading(label, ",.5g") for column, label in moments.items()},
+            **{column: Heading(label, f",.{decimals}f") for column, label in moments.items()},
             skewness=Heading("Skewness", _TWO),
             excess_kurtosis=Heading("Excess kurtosis", _TWO),
         ),

@@ -134,6 +134,9 @@ def headline(result: Result, title: str) -> str:
     if not result.settings.judged_by_leads:
         return title
     spells = result.leads.undoubted_spells
-    running = spells[~spells["ended"] & (spells["verdict"] == Verdict.LEAD)]
-    links = dict.fromkeys(map(link_name, zip(running["source"], running["target"], strict=True)))
-    return listed(links, 2) if links else title
+    running = spells[~spells["ended"]]
+    for verdict, doubt in ((Verdict.LEAD, ""), (Verdict.LEAD_OR_CLOCK, "Lead or clock: ")):
+        own = running[running["verdict"] == verdict]
+        if links := dict.fromkeys(map(link_name, zip(own["source"], own["target"], strict=True))):
+            return doubt + listed(links, 2)
+    return title

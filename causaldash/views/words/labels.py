@@ -17,6 +17,8 @@ from causaldash.views.figures.style import plain
 # A mark on both sides of each name ends that text. Unicode's isolates would too, but terminals show them.
 LEFT_TO_RIGHT_MARK = "\u200e"
 _OUR_WORDING = re.compile(r"→|(?<![<&/])\b[A-Za-z]{2}")
+# A series is often named after its file, whose name must stay as it is on the user's disk.
+_FILE_ENDING = r"(?: \(\d+\))?\.[A-Za-z]{2,8}\b"
 # In figures, components and the scripts' data. All else there is an identifier or a setting.
 _READ_BY_PEOPLE = {
     "children", "label", "title", "name", "text", "ticktext", "hovertext", "hovertemplate", "tips",
@@ -44,7 +46,8 @@ class Labels:
             if form != name:
                 self._forms |= {plain(name): plain(form), name: form}
         self._long = {*short, *map(plain, short)}
-        self._names = re.compile("|".join(map(re.escape, sorted(self._forms, key=len, reverse=True))))
+        any_name = "|".join(map(re.escape, sorted(self._forms, key=len, reverse=True)))
+        self._names = re.compile(f"(?:{any_name})(?:{_FILE_ENDING})?")
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -60,7 +63,7 @@ class Labels:
         # Marks would break up a user's own right-to-left sentence, such as an event's label.
         ours = text in self._forms or _OUR_WORDING.search(text)
         return self._names.sub(
-            lambda name: self._forms[name[0]] if ours or name[0] in self._long else name[0], text
+            lambda name: self._forms.get(name[0], name[0]) if ours or name[0] in self._long else name[0], text
         )
 
     def within(self, content: Any, read: bool = True) -> Any:

@@ -1,6 +1,6 @@
 """The leads in sentences. Nothing here depends on the window."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ class LeadWords:
     def findings(self) -> list[Finding]:
         """The most important first."""
         leads, undecided = (self._links(verdict) for verdict in (Verdict.LEAD, Verdict.LEAD_OR_CLOCK))
-        firm = [pair for pair in leads if not self.found.links["doubt"][pair]]
+        firm = self._undoubted(leads)
         said = list(self._leads(firm))
         if undecided:
             said.append(self._undecided(undecided))
@@ -46,6 +46,24 @@ class LeadWords:
             said.append(Finding(together, "description"))
         return said
 
+    def first_link(self) -> Pair | None:
+        """The link that the findings open with, if any has a spell."""
+        leads = self._links(Verdict.LEAD)
+        if firm := self._undoubted(leads):
+            return self._sources(firm, firm[0][1])[0], firm[0][1]
+        return next(iter(self._links(Verdict.LEAD_OR_CLOCK) + leads), None)
+
+    def _undoubted(self, links: list[Pair]) -> list[Pair]:
+        return [pair for pair in links if not self.found.links["doubt"][pair]]
+
+    def _sources(self, leads: list[Pair], target: str) -> list[str]:
+        """The surest first. Among links that are about as sure, the user's own order decides."""
+        sources = [source for source, led in leads if led == target]
+        strengths = self.found.links["strength"].xs(target, level="target")[sources]
+        surest = strengths.index[strengths >= _AS_SURE * strengths.max()]
+        first = next(name for name in self.prepared.returns.columns if name in surest)
+        return [first, *(name for name in sources if name != first)]
+
     def _links(self, verdict: Verdict) -> list[Pair]:
         spells = self.found.spells
         return list(
@@ -58,20 +76,14 @@ class LeadWords:
 
     def _leads(self, leads: list[Pair]) -> Iterator[Finding]:
         """One finding for each target, led by its surest link."""
-        sources: dict[str, list[str]] = {}
-        for source, target in leads:
-            sources.setdefault(target, []).append(source)
-        named = list(sources)[: _MOST_TARGETS if len(sources) <= _MOST_TARGETS else _MOST_TARGETS - 1]
+        targets = list(dict.fromkeys(target for _, target in leads))
+        named = targets if len(targets) <= _MOST_TARGETS else targets[: _MOST_TARGETS - 1]
         for target in named:
-            strengths = self.found.links["strength"].xs(target, level="target")[sources[target]]
-            # Among links that are about as sure, the user's own order decides.
-            surest = strengths.index[strengths >= _AS_SURE * strengths.max()]
-            first = next(name for name in self.prepared.returns.columns if name in surest)
-            others = [name for name in sources[target] if name != first]
+            first, *others = self._sources(leads, target)
             sentences = [
                 *self._history((first, target)),
-                self._also(first, others, target),
                 self._if_marginal((first, target)),
+                self._also(first, others, target),
             ]
             yield Finding(" ".join(filter(None, sentences)), "beats-chance", gist=sentences[0])
         if rest := [link_name(pair) for pair in leads if pair[1] not in named]:
@@ -106,12 +118,21 @@ class LeadWords:
             ]
         else:
             sentences = [f"{self.when(main)}, {claim}.", *self._afterwards(units, by_delay[0], main)]
+        if lasting := self._still_running(units, latest, by_delay):
+            return [*sentences, *lasting]
         for further in map(_clearest, by_delay[1:2]):
             when = f"{self.when(further)}, another" if further.began or further.ended else "Another"
             sentences.append(
                 f"{when} {_amount(units, further)} followed {how_soon(further.delay, self.step)}."
             )
         return sentences
+
+    def _still_running(self, units: SizeUnits, latest: Any, by_delay: Iterable[list[Any]]) -> list[str]:
+        """A link whose ``latest`` piece is quiet has not ended if it runs at another delay."""
+        running = [pieces[-1] for pieces in by_delay if pieces[-1].active]
+        if latest.active or not running:
+            return []
+        return [f"But {_amount(units, running[0])} still follows {how_soon(running[0].delay, self.step)}."]
 
     def _afterwards(self, units: SizeUnits, pieces: list[Any], main: Any) -> list[str]:
         """What has become of the ``main`` piece: a reversal on the way, if any, and the latest piece."""
@@ -163,7 +184,7 @@ class LeadWords:
 
     def _if_marginal(self, pair: Pair) -> str:
         p = self.found.links["p"][pair]
-        return f"It only just beats chance (p = {p:.2f})." if p > _SURE else ""
+        return f"The link only just beats chance (p = {p:.2f})." if p > _SURE else ""
 
     def _undecided(self, links: list[Pair]) -> Finding:
         spell = _clearest(
@@ -173,8 +194,12 @@ class LeadWords:
         when = f"{self.when(spell)}, {units.move}" if spell.began or spell.ended else units.move.capitalize()
         soon = how_soon(spell.delay, self.step)
         claim = f"{when} in {source} was followed {soon} by {_amount(units, spell)} in {target}."
-        afterwards = self._afterwards(units, self._pieces_by_delay(links[0])[spell.delay], spell)
-        return closing_time_question(" ".join([claim, *afterwards]), links)
+        by_delay = self._pieces_by_delay(links[0])
+        afterwards = [
+            *self._afterwards(units, by_delay[spell.delay], spell),
+            *self._still_running(units, by_delay[spell.delay][-1], by_delay.values()),
+        ]
+        return closing_time_question(" ".join([claim, *afterwards]), links, self.step)
 
     def _clock(self) -> Iterator[Finding]:
         doubts = self.found.links["doubt"]
@@ -253,9 +278,10 @@ class LeadWords:
         )
         if abs(correlations[pair]) < MOVING_TOGETHER:
             which = "largest correlation" if many else "correlation"
-            return f"They are only loosely tied the same {self.step}: the {which} is {closest}."
+            return f"They are only loosely related the same {self.step}: the {which} is {closest}."
         way = "together" if correlations[pair] > 0 else "against each other"
-        said = f"{pair[0]} and {pair[1]} do move {way} the same {self.step}, with a correlation of {closest}"
+        both = " and ".join(name for name in self.prepared.returns.columns if name in pair)
+        said = f"{both} move {way} the same {self.step}, with a correlation of {closest}"
         return f"{said}; for the typical pair it is {usual:.2f}." if many else f"{said}."
 
 

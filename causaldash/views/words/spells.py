@@ -1,5 +1,7 @@
 """The spells and eras as rows of words, for the page and the report."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from causaldash.core.phrases import listed
@@ -14,7 +16,7 @@ SPELLS_GUIDE = (
     "The size is what followed, beyond what the target's own past foretold. Brackets hold 95% ranges. A "
     "date is given only where the link differs from a constant one."
 )
-ERA_HEADINGS = ("From", "To", "Links")
+ERA_HEADINGS = ("From", "To", "What changed", "Links")
 
 
 class SpellRow(NamedTuple):
@@ -37,7 +39,7 @@ def spell_rows(leads: Leads, prepared: Prepared) -> list[SpellRow]:
             _change(spell.from_date, spell.from_earliest, spell.from_latest)
             if spell.began
             else "From the start",
-            _change(spell.to_date, spell.to_earliest, spell.to_latest) if spell.ended else "No sign of it",
+            _change(spell.to_date, spell.to_earliest, spell.to_latest) if spell.ended else "No end found",
             spell_p(leads.links["p"][pair]),
         )
         dates = (spell_date(spell.from_date), spell_date(spell.to_date))
@@ -49,12 +51,23 @@ def spell_rows(leads: Leads, prepared: Prepared) -> list[SpellRow]:
     return rows
 
 
-def era_rows(leads: Leads) -> list[tuple[str, str, str]]:
+def era_rows(leads: Leads) -> list[tuple[str, ...]]:
+    """Under ``ERA_HEADINGS``."""
     eras: list[Any] = list(leads.eras.itertuples())
+    changes = ["–", *(_turnover(before.links, era.links) for before, era in pairwise(eras))]
     return [
-        (spell_date(era.from_date), spell_date(era.to_date), listed(map(link_name, era.links), 6))
-        for era in eras
+        (spell_date(era.from_date), spell_date(era.to_date), change, listed(map(link_name, era.links), 4))
+        for era, change in zip(eras, changes, strict=False)
     ]
+
+
+def _turnover(before: Sequence[Pair], after: Sequence[Pair]) -> str:
+    turned = {
+        "began": [link_name(pair) for pair in after if pair not in before],
+        "ended": [link_name(pair) for pair in before if pair not in after],
+    }
+    said = "; ".join(f"{listed(links, 3)} {verb}" for verb, links in turned.items() if links)
+    return said or "Only a size or a delay"
 
 
 def _change(date: Any, earliest: Any, latest: Any) -> str:

@@ -11,20 +11,23 @@ from causaldash.prices.tables import spell_date
 from causaldash.prices.transforms import TRANSFORM_LABELS
 from causaldash.views.words.closes import CLOSING_REMEDIES
 from causaldash.views.words.finding import Finding
+from causaldash.views.words.terms import spell_number
 from causaldash.views.words.units import step_name
 
 MEANING = "The total is the share of the average series’ surprises that comes from the other series."
 _MOSTLY_NOISE = 40
 _NEARLY_ALL, _MOST = 0.9, 0.5
 _UNUSUAL = 0.25
+_FEW_WINDOWS = 0.01
 
 
 def spillover_scope(found: Spillover) -> str:
     lag, horizon, window = found.design
     kinds = dict.fromkeys(TRANSFORM_LABELS[found.prepared.transforms[name]].lower() for name in found.series)
+    blank = f" {_explosive_windows(found)}" if _few_explosive(found) else ""
     return (
         f"{len(found.series)} series, {listed(kinds)}; lag {lag}, horizon {horizon}, "
-        f"windows of {window:,} values."
+        f"windows of {window:,} values.{blank}"
     )
 
 
@@ -76,8 +79,8 @@ def _history(found: Spillover) -> str:
 
 def _senders(found: Spillover) -> str:
     net = found.ranking["net"]
-    sender = f"{net.index[0]} sends most ({net.iloc[0]:+.1f} points)"
-    receiver = f"{net.index[-1]} receives most ({net.iloc[-1]:+.1f})"
+    sender = f"{net.index[0]} sends most ({spell_number(net.iloc[0], '+.1f')} points)"
+    receiver = f"{net.index[-1]} receives most ({spell_number(net.iloc[-1], '+.1f')})"
     if not found.has_steady_sender:
         return f"Over all dates and on net, {sender}, but too unsteadily to rule out chance."
     return f"Over all dates and on net, {sender} and {receiver}."
@@ -90,7 +93,7 @@ def _same_day(found: Spillover) -> str:
     total = found.total.mean()
     same_day = min(found.same_day.mean(), total)  # Scaling the rows can put it a little above.
     part = "Nearly all" if same_day > _NEARLY_ALL * total else "Most" if same_day > _MOST * total else "Part"
-    size = f"{same_day:.0f} of its average {total:.0f} points"
+    size = f"{same_day:.1f} of its average {total:.1f} points"
     return f"{part} of it is {same_step(found)} correlation: {size}. {caution}"
 
 
@@ -115,18 +118,28 @@ def _gaps(found: Spillover) -> Notice | None:
     )
 
 
+def _few_explosive(found: Spillover) -> bool:
+    """Whether some are, but too few to matter, and not the latest. Those get a note and no warning."""
+    dates = found.explosive
+    return 0 < len(dates) <= _FEW_WINDOWS * len(found.dates) and dates[-1] != found.dates[-1]
+
+
+def _explosive_windows(found: Spillover) -> str:
+    dates = found.explosive
+    ends = (
+        listed(map(spell_date, dates))
+        if len(dates) <= 4
+        else f"between {spell_date(dates[0])} and {spell_date(dates[-1])}"
+    )
+    return (
+        f"The fit is explosive in {counted(len(dates), 'window')} ({ends}), so no spillover is shown there."
+    )
+
+
 def _explosive(found: Spillover) -> Notice | None:
-    dates, sentences = found.explosive, []
-    if len(dates):
-        ends = (
-            listed(map(spell_date, dates))
-            if len(dates) <= 4
-            else f"between {spell_date(dates[0])} and {spell_date(dates[-1])}"
-        )
-        sentences.append(
-            f"The fit is explosive in {counted(len(dates), 'window')} ({ends}), so no spillover is "
-            "shown there. An extreme value or a runaway trend does this."
-        )
+    sentences = []
+    if len(found.explosive) and not _few_explosive(found):
+        sentences.append(f"{_explosive_windows(found)} An extreme value or a runaway trend does this.")
     if found.whole_is_explosive:
         sentences.append("The fit to all dates is explosive, so its table and ranking cannot be trusted.")
     return Notice(" ".join(sentences)) if sentences else None

@@ -23,8 +23,9 @@ def tie_findings(result: Result) -> list[Finding]:
     (follower, tie), others = followers[0], followers[1:]
     anchor = tie.other_than(follower)
     text = (
-        f"{anchor}’s returns do not lead {follower}’s, but the two prices are tied, and {follower} does the "
-        f"adjusting: a gap between them halves in {_about(tie.half_life[0], step_name(tie.gap.index))}."
+        f"{anchor}’s returns show no lead over {follower}’s, but the two prices are tied, and "
+        f"{follower} does the adjusting: a gap between them halves in "
+        f"{_about(tie.half_life[0], step_name(tie.gap.index))}."
     )
     if others:
         pairs = (f"{name} to {each.other_than(name)}" for name, each in others)
@@ -47,13 +48,18 @@ def tie_words(tie: Tie, ties: Ties) -> str:
             return f"{both} are one price in different units, so they have no gap."
         case "steady":
             return " ".join(
-                f"{name} returns to a mean of its own, so it needs no tie. {_halving(tie, name)}"
+                f"{name} returns to a mean of its own, so it needs no tie. "
+                + _halving(tie, name, "A gap from that mean")
                 for name in tie.steady
             )
+        case "no evidence" if tie.p_alone <= 0.05:
+            return (
+                f"Taken alone, {both} pass as tied in the long run ({p_is(tie.p_alone)}), but not as one of "
+                f"{counted(ties.tested, 'pair')} ({p_is(tie.p)}). That counts only if you chose this pair "
+                f"before looking. {_halving(tie, opening='If they are tied, a gap')}"
+            )
         case "no evidence":
-            said = f"There is no evidence that {both} are tied in the long run ({p_is(tie.p)}{among})."
-            alone = f" Had this pair been chosen beforehand, it would pass ({p_is(tie.p_alone)})."
-            return said + (alone if tie.p_alone <= 0.05 else "")
+            return f"There is no evidence that {both} are tied in the long run ({p_is(tie.p)}{among})."
     said = f"{both} are tied in the long run ({p_is(tie.p)}{among})."
     return " ".join([said, _halving(tie), _adjusting(tie), _today(tie)])
 
@@ -66,9 +72,9 @@ def tie_equation(tie: Tie) -> str:
     return f"{second} = {spell_number(tie.slope, '.3g')} × {first} {sign} {abs(tie.intercept):.3g}"
 
 
-def _halving(tie: Tie, steady: str | None = None) -> str:
+def _halving(tie: Tie, steady: str | None = None, opening: str = "A gap") -> str:
     size, low, high = half_life(tie.series.level(steady)) if steady else tie.half_life
-    said = f"A gap halves in {_about(size, step_name(tie.gap.index))}"
+    said = f"{opening} halves in {_about(size, step_name(tie.gap.index))}"
     if not 1 <= size < math.inf:
         return f"{said}."
     return f"{said} ({_steps(low)} {f'to {_steps(high)}' if high < math.inf else 'or more'})."

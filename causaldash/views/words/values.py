@@ -2,7 +2,7 @@
 
 from causaldash.core.errors import Notice, Remedy
 from causaldash.core.phrases import counted, listed
-from causaldash.prices.jumps import describe_jump
+from causaldash.prices.jumps import Jump, describe_jump
 from causaldash.prices.preparation import Preparation, Prepared
 from causaldash.prices.tables import spell_date
 
@@ -38,20 +38,30 @@ def _setting(label: str, **changes: object) -> Remedy:
 def _jumps(prepared: Prepared, options: Preparation) -> Notice | None:
     if not prepared.jumps:
         return None
-    jumps = sorted(prepared.jumps, key=lambda jump: (not jump.excess, jump.ratio is None))
+    wild = sorted((jump for jump in prepared.jumps if jump.excess), key=lambda jump: jump.ratio is None)
+    splits = [jump for jump in (*wild, *prepared.jumps) if jump.ratio]
+    sentences, remedies = [], []
+    if wild:
+        effect = (
+            "One such move can decide every window that it is in."
+            if options.keep_wild
+            else "The tests count such a move as one of the usual size."
+        )
+        sentences += [_first_of(wild), effect]
+    if small := [jump for jump in prepared.jumps if not jump.excess]:
+        sentences += [_first_of(small), "It may be a real fall, so the tests count it in full."]
+    if names := list(dict.fromkeys(jump.series for jump in splits)):
+        label = f"Adjust the earlier prices of {listed(names, 3)}"
+        remedies.append(_setting(label, adjust_splits=[*options.adjust_splits, *names]))
+    if wild:
+        label = "Count such moves as usual ones" if options.keep_wild else "Count such moves in full"
+        remedies.append(_setting(label, keep_wild=not options.keep_wild))
+    return Notice(" ".join(sentences), tuple(remedies))
+
+
+def _first_of(jumps: list[Jump]) -> str:
     more = f" There {'is' if len(jumps) == 2 else 'are'} {counted(len(jumps) - 1, 'more such jump')}."
-    named = f"{describe_jump(jumps[0])}.{more if len(jumps) > 1 else ''}"
-    remedies = []
-    if split := list(dict.fromkeys(jump.series for jump in jumps if jump.ratio)):
-        label = f"Adjust the earlier prices of {listed(split, 3)}"
-        remedies.append(_setting(label, adjust_splits=[*options.adjust_splits, *split]))
-    if not jumps[0].excess:
-        return Notice(f"{named} It may be a real fall, so the tests count it in full.", tuple(remedies))
-    if options.keep_wild:
-        remedies.append(_setting("Count such moves as usual ones", keep_wild=False))
-        return Notice(f"{named} One such move can decide every window that it is in.", tuple(remedies))
-    remedies.append(_setting("Count such moves in full", keep_wild=True))
-    return Notice(f"{named} The tests count such a move as one of the usual size.", tuple(remedies))
+    return f"{describe_jump(jumps[0])}.{more if len(jumps) > 1 else ''}"
 
 
 def _nights(prepared: Prepared, options: Preparation) -> Notice | None:

@@ -9,6 +9,7 @@ from causaldash.models.verdict import Verdict
 from causaldash.pipeline.result import Result
 from causaldash.views.words.finding import Finding, closing_time_question
 from causaldash.views.words.terms import Pair
+from causaldash.views.words.units import step_name
 from causaldash.views.words.vocabulary import Words, percent
 
 _MOST_LINK_SENTENCES = 3
@@ -36,7 +37,8 @@ def window_findings(result: Result, check: ChanceCheck) -> list[Finding]:
         Finding(_link_verdict(words, check, pair), "beats-chance") for pair in passed[:_MOST_LINK_SENTENCES]
     ]
     if undecided:
-        found.append(closing_time_question(_link_verdict(words, check, undecided[0]), undecided))
+        claim, step = _link_verdict(words, check, undecided[0]), step_name(words.result.returns.index)
+        found.append(closing_time_question(claim, undecided, step))
     found += _other_links(words, passed, undecided)
     return [*found, _caution(words, check), *(_changing_mix(check) if passed else [])]
 
