@@ -191,7 +191,7 @@ class Rerun:
             Surrogates.of(result.returns, options.null, options.seed),
             result.settings,
             result.measurement.pairs,
-            result.prepared.clock,
+            result.prepared.clock.for_surrogates(),
         )
 
     def with_constant_links(self, result: Result) -> "Rerun":

@@ -81,9 +81,11 @@ class Surrogates:
         count, length = shocks.shape
         if self.null == "no-lead":
             shocks = shocks * (2.0 * random.integers(2, size=length) - 1)
+        elif self.null == "joint-shuffle":
+            days = _shuffled_days(random, length, self.blocks)
+            shocks, repeated = shocks.take(days, axis=1), repeated.take(days, axis=1)
         else:
-            shuffles = count if self.null == "shuffle" else 1
-            days = np.array([_shuffled_days(random, length, self.blocks) for _ in range(shuffles)])
+            days = np.array([_shuffled_days(random, length, self.blocks) for _ in range(count)])
             shocks, repeated = np.take_along_axis(shocks, days, 1), np.take_along_axis(repeated, days, 1)
         return _rebuild(
             self.openings, self.centres, self.orders, self.coefficients, shocks, self.zero, repeated

@@ -5,6 +5,7 @@ import pandas as pd
 
 from causaldash.core.arrays import Floats
 from causaldash.network.transitions import Network
+from causaldash.runtime.compiled import kernel
 
 
 def stays(network: Network) -> Floats:
@@ -31,8 +32,22 @@ def as_known_then(network: Network, edge_values: Floats) -> Floats:
     return (by_node.cumsum() - outcomes).to_numpy() / np.where(earlier > 0, earlier, np.nan)
 
 
+@kernel
 def trailing_mean(values: Floats, windows: int) -> Floats:
-    """Undefined until ``windows`` values have passed; undefined values are left out."""
-    means = pd.Series(values).rolling(windows, min_periods=1).mean().to_numpy(copy=True)
-    means[: windows - 1] = np.nan
+    """Undefined until ``windows`` values have passed; undefined values are left out.
+
+    Each sum is a tail of one block and a head of the next. Nothing is subtracted, so zeros average to 0.
+    """
+    means, tails = np.full(len(values), np.nan), np.zeros((min(windows, len(values)) + 1, 2))
+    for edge in range(windows, len(values) + 1, windows):
+        for back in range(1, windows + 1):
+            value, known = values[edge - back], not np.isnan(values[edge - back])
+            tails[back, 0] = tails[back - 1, 0] + (value if known else 0)
+            tails[back, 1] = tails[back - 1, 1] + known
+        total, count = 0.0, 0
+        for ahead in range(min(windows, len(values) - edge + 1)):
+            last = edge - 1 + ahead
+            if ahead and not np.isnan(values[last]):
+                total, count = total + values[last], count + 1
+            means[last] = (total + tails[windows - ahead, 0]) / (count + tails[windows - ahead, 1])
     return means

@@ -23,6 +23,8 @@ from causaldash.prices.transforms import (
     looks_like_returns,
 )
 
+_MOST_PLACES_KEPT = 1_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Quotes:
@@ -38,6 +40,8 @@ class Quotes:
     """For each closing hour, its instant at each place."""
     bounds: Ints
     """(series, rows + 1): the places between which each return runs."""
+    usable: Ints | None = None
+    """(target, series, rows + 1): ``bounds`` as each target may use them, if worked out beforehand."""
 
 
 def _quotes_of(
@@ -138,7 +142,7 @@ class Clock:
         """
         if (quotes := self.quotes) is None:
             return self.returns
-        usable = self._usable(quotes, target, quotes.struck[target, quotes.bounds[target]])
+        usable = self._usable_bounds(quotes, target)
         seen, rows = self.returns, slice(None) if self.rows is None else self.rows
         for source in np.flatnonzero((usable != quotes.bounds).any(axis=1)):
             levels = quotes.levels[source].take(usable[source])
@@ -155,23 +159,35 @@ class Clock:
         if rows is not None:
             rows = rows[first:stop]
             first, stop, rows = rows[0], rows[-1] + 1, rows - rows[0]
-        quotes = quotes and replace(quotes, bounds=quotes.bounds[:, first : stop + 1])
+        if quotes:
+            usable = None if quotes.usable is None else quotes.usable[..., first : stop + 1]
+            quotes = replace(quotes, bounds=quotes.bounds[:, first : stop + 1], usable=usable)
         return replace(self, returns=returns, quotes=quotes, rows=rows)
+
+    def for_surrogates(self) -> Self:
+        """With the joins that all surrogates share worked out, unless they would take much memory."""
+        count = len(self.returns)
+        if (quotes := self.quotes) is None or count * quotes.bounds.size > _MOST_PLACES_KEPT:
+            return self
+        usable = np.array([self._usable_bounds(quotes, target) for target in range(count)])
+        return replace(self, quotes=replace(quotes, usable=usable))
 
     def of_surrogate(self, returns: Floats) -> Self:
         """The same strike times for made-up ``returns``, which have no prices between their rows."""
         if (quotes := self.quotes) is None:
             return replace(self, returns=returns)
-        levels = np.zeros(quotes.bounds.shape)
-        levels[:, 1:][:, slice(None) if self.rows is None else self.rows] = returns
-        changes = ~np.isin(quotes.transforms, KEEPS_FIRST_DATE)
-        levels[~changes, 0] = returns[~changes, 0]
-        levels[changes] = levels[changes].cumsum(axis=1)
-        quotes = replace(
-            quotes,
-            levels=np.array([row.take(near) for row, near in zip(levels, self._nearest_bounds, strict=True)]),
-            transforms=tuple("difference" if change else "none" for change in changes),
+        transforms: tuple[Transform, ...] = tuple(
+            "none" if transform in KEEPS_FIRST_DATE else "difference" for transform in quotes.transforms
         )
+        at_bounds, levels = np.zeros(quotes.bounds.shape), np.empty(quotes.levels.shape)
+        at_bounds[:, 1:][:, slice(None) if self.rows is None else self.rows] = returns
+        for series, values in enumerate(at_bounds):
+            if transforms[series] == "none":
+                values[0] = returns[series, 0]
+            else:
+                values = values.cumsum()
+            levels[series] = values.take(self._nearest_bounds[series])
+        quotes = replace(quotes, levels=levels, transforms=transforms)
         return replace(self, returns=returns, quotes=quotes)
 
     @cached_property
@@ -186,6 +202,11 @@ class Clock:
         """The clock of ``returns[kept]``, for a mask over their rows."""
         rows = np.flatnonzero(kept) if self.rows is None else self.rows[kept]
         return replace(self, returns=np.ascontiguousarray(self.returns[:, kept]), rows=rows)
+
+    def _usable_bounds(self, quotes: Quotes, target: int) -> Ints:
+        if quotes.usable is not None:
+            return quotes.usable[target]
+        return self._usable(quotes, target, quotes.struck[target, quotes.bounds[target]])
 
     def _usable(self, quotes: Quotes, target: int, began: Ints) -> Ints:
         """(series, rows + 1): each series' last place at or before the target's places ``began``."""

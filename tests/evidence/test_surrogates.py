@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from statsmodels.tsa.ar_model import ar_select_order
 
+import causaldash as cd
 from causaldash.evidence.surrogates import Surrogates
 from tests.support.panels import as_prices, garch_returns, with_lead
 
@@ -100,3 +101,13 @@ def test_constant_links_keep_a_lead_and_erase_its_dates():
     carried = draws[:, 0, :-1] * draws[:, 1, 1:]
     assert carried.mean() == pytest.approx((real[0, :-1] * real[1, 1:]).mean(), rel=0.01)
     assert carried[:, :2000].mean() == pytest.approx(carried[:, 2000:].mean(), rel=0.2)
+
+
+@pytest.mark.parametrize("span", [(0, 500), (120, 300)])
+def test_joins_worked_out_beforehand_change_nothing_that_a_surrogate_shows(span):
+    clock = cd.analyze(cd.example("markets")[:600]).prepared.clock
+    made_up = np.random.default_rng(0).normal(size=clock.returns.shape)
+    plain, ready = (one.of_surrogate(made_up).between(*span) for one in (clock, clock.for_surrogates()))
+    assert ready.alters.any()
+    for target in range(len(made_up)):
+        np.testing.assert_array_equal(ready.seen_by(target), plain.seen_by(target))

@@ -3,6 +3,7 @@ from collections import Counter
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ import causaldash as cd
 from causaldash.network.greedy_modularity import greedy_communities
 from causaldash.network.noise import diameters
 from causaldash.network.structure import Structure
-from causaldash.network.tendencies import as_known_then, stays
+from causaldash.network.tendencies import as_known_then, stays, trailing_mean
 from causaldash.network.transitions import build_network
 
 LEVELS = np.array([0, 1, 0])
@@ -204,3 +205,11 @@ def test_astronomically_many_pathways_are_counted_exactly():
     rising = structure_of(chain, path_min_freq=1).rising
     assert rising.count == 2**layers
     assert [len(path.nodes) for path in rising.strongest(5)] == [layers] * 5
+
+
+@pytest.mark.parametrize("windows", [1, 2, 7, 100, 101, 10**15])
+def test_the_trailing_mean_equals_pandas(windows):
+    values = np.random.default_rng(0).uniform(size=100)
+    values[[3, *range(40, 50)]] = np.nan
+    expected = pd.Series(values).rolling(windows, min_periods=1).mean().mask(np.arange(100) < windows - 1)
+    np.testing.assert_allclose(trailing_mean(values, windows), expected, rtol=1e-13)
