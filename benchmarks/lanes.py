@@ -25,12 +25,17 @@ from causaldash.methods.entropy.kernel import entropy_statistics
 from causaldash.methods.lanes import WIDTH
 from causaldash.methods.pattern.kernel import count_hits
 from causaldash.methods.predictability.kernel import forecast_sums
+from causaldash.models.leads.scan import random_signs, scan
+from causaldash.models.recursive.kernel import wald_by_start
 
 VALUES = np.random.default_rng(0).normal(size=(4, 2500))
 WHOLE_KERNELS: dict[str, Callable[[], object]] = {
     "pattern causality": lambda: count_hits(VALUES, 250, 1, 3, 1),
     "predictability": lambda: forecast_sums(VALUES[:, :500], 250, 1, 2, 1, 10),
     "transfer entropy": lambda: entropy_statistics(VALUES, 250, 1),
+    "Granger": lambda: causaldash.Granger().test_block(VALUES, 250, 1),
+    "lead scan": lambda: scan(VALUES[0], VALUES[1], random_signs(199, 0)),
+    "recursive tests": lambda: wald_by_start(VALUES.reshape(-1, 10), 0, 2, 200, False),
 }
 
 

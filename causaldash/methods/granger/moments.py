@@ -54,8 +54,8 @@ def score_statistics(
     shape = (windows, len(targets) * (count - 1))
     statistics, lags = np.empty(shape), np.empty(shape, np.uint8)
     per_chunk = min(windows, -(-_DAYS_PER_CHUNK // step))
-    places = ((per_chunk - 1) * step // WIDTH + 4) * WIDTH
-    days = places + (design.window // WIDTH + 3) * WIDTH
+    places = (((per_chunk - 1) * step + 2 * MOST_LAGS) // WIDTH + 3) * WIDTH
+    days = places + ((design.window + 2 * MOST_LAGS) // WIDTH + 1) * WIDTH
     sums, squares = aligned((2, count, places))
     matrix, slopes = aligned((2, MOST_LAGS + 1, MOST_LAGS + 1, WIDTH))
     fits = aligned((places // WIDTH, _FIGURES + 1, MOST_LAGS + 1, WIDTH))
