@@ -142,7 +142,7 @@ def test_encodings_are_worked_out(encoding, name):
     assert list(read(f"Date;{name}{rows(CLOSES)}".encode(encoding))) == [name]
 
 
-@pytest.mark.parametrize("dress", ["£{}", "{} €", "¥{}", "1\xa00{}"])
+@pytest.mark.parametrize("dress", ["£{}", "{} €", "¥{}", "\\{}", "1\xa00{}"])
 @pytest.mark.parametrize("guess", [None, "cp1250", "cp1251", "cp1253", "cp874"])
 def test_numbers_do_not_depend_on_the_guess_at_the_encoding(dress, guess):
     text = f"Date;X{rows(map(dress.format, CLOSES))}"

@@ -3,6 +3,7 @@
 import calendar
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from causaldash.prices.reading import ReadOptions, join_files, join_parts, read_
 pytestmark = pytest.mark.filterwarnings("error")
 
 MONTHS = list(calendar.month_abbr)[1:]
+ROMAN = "I II III IV V VI VII VIII IX X XI XII"
 GERMAN = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember"
 
 
@@ -52,6 +54,7 @@ def by_time(series):
 MONTHLY, QUARTERLY, DAILY = walk("2015", 70, "MS"), walk("2010", 30, "QS"), walk("2022", 730, "D")
 HOURLY = walk("2024", 24 * 9, "h")
 BY_MONTH = grid(MONTHLY, ["year"], "month", MONTHS)
+FISCAL = grid(MONTHLY, ["year"], "month", MONTHS[3:] + MONTHS[:3])
 HALF_HOURLY, WEEKLY = walk("2024", 48 * 25, "30min"), walk("2018", 104, "W-MON")
 WEEKS = pd.MultiIndex.from_frame(WEEKLY.index.isocalendar()[["year", "week"]])
 GRIDS = {
@@ -62,6 +65,12 @@ GRIDS = {
     "numbered months": (MONTHLY, grid(MONTHLY, ["year"], "month").to_csv()),
     "in an unknown language": (MONTHLY, grid(MONTHLY, ["year"], "month", "JFMAMJJASOND").to_csv()),
     "years last": (MONTHLY, BY_MONTH.reset_index().iloc[:, ::-1].to_csv(index=False)),
+    "roman months": (MONTHLY, grid(MONTHLY, ["year"], "month", ROMAN.split()).to_csv()),
+    "roman months by years": (MONTHLY, grid(MONTHLY, ["year"], "month", ROMAN.split()).T.to_csv()),
+    "months by crop years": (MONTHLY.shift(3, "MS"), FISCAL.rename(lambda y: f"{y}/{y - 1999}").T.to_csv()),
+    "days by numbered months": (DAILY, grid(DAILY, ["year", "day"], "month").to_csv()),
+    "months by the alphabet": (MONTHLY, BY_MONTH[sorted(MONTHS)].to_csv()),
+    "months down by the alphabet": (MONTHLY, BY_MONTH[sorted(MONTHS)].T.to_csv()),
     "exponents": (MONTHLY, BY_MONTH.to_csv(float_format="%.4E")),
     "years with a point": (MONTHLY, BY_MONTH.set_axis(BY_MONTH.index * 1.0).to_csv()),
     "two-digit years": (MONTHLY, BY_MONTH.set_axis(BY_MONTH.index % 100).to_csv()),
@@ -159,6 +168,7 @@ def test_months_in_other_languages_lose_no_column_or_row(language, width):
     "labels",
     [
         "1Q|2Q|3Q|4Q",
+        "I|II|III|IV",
         "Jan-Mar|Apr-Jun|Jul-Sep|Oct-Dec",
         "第一季度|第二季度|第三季度|第四季度",
         "I кв.|II кв.|III кв.|IV кв.",
@@ -175,7 +185,9 @@ def test_grids_of_several_series_keep_their_names():
     other = walk("2015", 70, "MS", 1)
     tables = {"X": BY_MONTH, "Y": grid(other, ["year"], "month", MONTHS)}
     stacked = "\n".join(f"Series Id:,{name}\n{table.to_csv()}" for name, table in tables.items())
-    for text in (stacked, pd.concat(tables, names=["Country"]).to_csv()):
+    long = pd.concat(tables, names=["Country"]).to_csv()
+    named_once = re.sub(r"(?m)^[XY](?=,20(?!15))", "", long)
+    for text in (stacked, stacked.replace("Series Id:,", ""), long, named_once):
         assert list(read(text).prices) == ["X", "Y"]
         assert_is(read(text), MONTHLY, other)
 
@@ -183,6 +195,8 @@ def test_grids_of_several_series_keep_their_names():
 def test_a_grid_in_doubt_is_asked_about():
     by_day = grid(DAILY["2022"], ["day"], "month", MONTHS).to_csv()
     refusal(by_day, "no year")
+    for fiscal in (FISCAL, FISCAL.T):
+        refusal(fiscal.to_csv(), "do not start in January")
     assert_is(read(by_day, "rates 2022.csv"), DAILY["2022"])
     refusal(BY_MONTH.to_csv().replace("2017", "2O17"), r'"2O17" \(line 4\)')
     refusal(BY_MONTH.T.to_csv().replace("Mar", "Mxr"), r'"Mxr" \(line 4\)')

@@ -173,6 +173,6 @@ def _choices(found: _Found, number: int) -> list[str]:
         title = titles.pop(number - 1)
         notes.append(f'Read table {number} of {len(found.tables)}, "{title}", not {quoted(titles)}.')
     if found.encoding and not found.encoding.startswith("utf"):
-        label = ENCODINGS.get(found.encoding, "text")
-        notes.append(f"Read as {label} ({found.encoding}). If names are garbled, choose another encoding.")
+        label = ENCODINGS.get(found.encoding, found.encoding)
+        notes.append(f"Read as {label} text. If names are garbled, choose another encoding.")
     return notes

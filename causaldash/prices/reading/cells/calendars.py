@@ -22,7 +22,7 @@ NO_DAY: Day = (0, 0, 0)
 _BUDDHIST_LEAD = 543
 _MINGUO_START = 1911
 _ERA_YEAR = re.compile(
-    r"([明大昭平令][治正和成]?|[mtshr]|showa|heisei|reiwa)\.? ?(\d\d?|元)(?= ?年|[-./]\d|\d{4}$)"
+    r"([明大昭平令][治正和成]?|[mtshr]|showa|heisei|reiwa)\.? ?(\d\d?|元)(?= ?年|[-./] ?\d|\d{4}$)"
 )
 _MINGUO_YEAR = re.compile(r"(?:中華)?民國 ?(\d{2,3})")
 _THAI_MONTH = re.compile(r"([ก-๎][ก-๎.]*)[- ]*(?:[พค]\.ศ\. ?)?(\d{2}|\d{4})$")

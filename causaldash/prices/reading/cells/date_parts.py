@@ -23,6 +23,8 @@ _NUMERALS = {
     for number, numeral in enumerate(numerals.split(), 1)
 }
 _NUMERAL = f"({'|'.join(_NUMERALS)})"
+_NUMBERED_MONTH = fold(r"(?:m|month ?|tháng ?)?(0?[1-9]|1[0-2]) ?(?:月份?|월)?")
+_ROMAN = {fold(numeral): number for number, numeral in enumerate("ⅠⅡⅢⅣⅤⅥⅦⅧⅨⅩⅪⅫ", 1)}
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
 
@@ -71,7 +73,7 @@ def _quarter(text: str) -> int | None:
 
 
 def _month(text: str) -> int | None:
-    return _figure(fold(r"(?:m|month ?|tháng ?)?(0?[1-9]|1[0-2]) ?(?:月|월)?"), text) or month_number(text)
+    return _figure(_NUMBERED_MONTH, text) or _ROMAN.get(text) or month_number(text)
 
 
 def _month_of_year(text: str) -> int | None:

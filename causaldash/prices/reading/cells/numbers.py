@@ -20,9 +20,9 @@ _COMMON_MISSING = pa.array(["", "NA", "N/A", "#N/A", "null", "."])
 _CODES = (
     "USD|EUR|GBP|GBp|GBX|JPY|CHF|CAD|AUD|NZD|CNY|RMB|HKD|SGD|INR|KRW|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|TRY|RUB"
 )
-# The letters are £, ¥ and € under a wrong guess at the encoding.
+# The letters are £, ¥ and € under a wrong guess at the encoding. Japanese Windows writes ¥ as a backslash.
 _CURRENCY = (
-    rf"(?:[A-Z]{{0,2}}[\p{{Sc}}ŁĄĽЈҐЂฃฅ]|{_CODES}|zł|Kč|kr\.?|Rs\.?|Fr\.|円|元|원|руб\.?)(?:/[^\d\s.,()]+)?"
+    rf"(?:[A-Z]{{0,2}}[\p{{Sc}}\\ŁĄĽЈҐЂฃฅ]|{_CODES}|zł|Kč|kr\.?|Rs\.?|Fr\.|円|元|원|руб\.?)(?:/[^\d\s.,()]+)?"
 )
 _DRESS = rf"""^=?"|"$|^'|\p{{Cf}}|^{_CURRENCY} ?| ?{_CURRENCY}$| ?%$|^%"""
 # Each is (pattern, replacement), applied in turn.

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from causaldash.prices.reading.formats.frames import frame_grid
 
 JSON = re.compile(rb'\s{0,1000}(\[?\s*\{\s*"|\[\s*\[)')
 _ONE_A_LINE = re.compile(rb"\}\s*\n\s*\{")
-_CUBE = re.compile(rb'"dimensions?"\s*:\s*\{')
+_CUBE = re.compile(rb'"dimension"\s*:\s*\{|"dataSets"\s*:')
 _DEEPEST = 8
 
 
@@ -55,6 +55,7 @@ def read_json(text: bytes) -> Grid:
         raise InputError(f"This JSON holds no table: {text[:120].decode(errors='ignore')}")
     longest = max(runs, key=lambda run: (len(run.items), not run.is_column))
     limits.check_rows(len(longest.items))
+    limits.check_cells(1, len(runs))
     return frame_grid("JSON", lambda: (_from_columns if longest.is_column else _from_rows)(runs, longest))
 
 
@@ -100,7 +101,7 @@ def _stacked(runs: list[_Run], tables: list[pd.DataFrame]) -> pd.DataFrame:
 def _side_by_side(runs: list[_Run]) -> pd.DataFrame:
     limits.check_cells(max(len(run.items) for run in runs), len(runs), limits.MAX_STORED_CELLS)
     keys = [run.path[-1] for run in runs]
-    for key in {key for key in keys if keys.count(key) > 1}:
+    for key in [key for key, uses in Counter(keys).items() if uses > 1]:
         names = iter(_names([run for run in runs if run.path[-1] == key]))
         keys = [next(names) if each == key else each for each in keys]
     return pd.concat([run.items for run in runs], axis="columns", keys=keys).infer_objects()
@@ -149,4 +150,5 @@ def _rows(run: _Run) -> pd.DataFrame:
         for other in run.siblings
         if isinstance(other, list) and len(other) == width and all(isinstance(text, str) for text in other)
     )
-    return pd.DataFrame(rows, run.items.index, next(headings, [""] * width))
+    padded = [row + [None] * (width - len(row)) for row in rows]
+    return pd.DataFrame(padded, run.items.index, next(headings, [""] * width))

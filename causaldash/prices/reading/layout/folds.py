@@ -11,6 +11,7 @@ from causaldash.prices.reading.cells import vocabulary
 from causaldash.prices.reading.cells.date_parts import date_part
 from causaldash.prices.reading.cells.dates import looks_like_date
 from causaldash.prices.reading.cells.grid import Grid
+from causaldash.prices.reading.cells.months import month_number
 from causaldash.prices.reading.cells.numbers import rough_numbers
 from causaldash.prices.reading.cells.vocabulary import fold, is_one_of
 from causaldash.prices.reading.options import ReadOptions
@@ -32,7 +33,8 @@ _SHAPES: dict[str, tuple[int, list[tuple[str, ...]]]] = {
     "month": (3, [("year", "day"), ("year",), ("crop year",), ("short year",), ("day",)]),
     "quarter": (4, [("year",), ("short year",)]),
     "half": (2, [("year",)]),
-    "year": (2, [("month", "day"), ("day of year",), ("month",), ("quarter",), ("week",)]),
+    "year": (2, [("month", "day"), ("day of year",), ("quarter",), ("month",), ("week",)]),
+    "crop year": (2, [("month",)]),
     "date": (2, [("time",)]),
 }
 _ACROSS_WHOLE_DATES = ("day", "time", "weekday")
@@ -88,14 +90,19 @@ def _counted_headings(headings: dict[int, str], unit: str) -> dict[int, int]:
         return {}
     numbers = {at: number for at, cell in headings.items() if (number := date_part(cell, unit)) is not None}
     steps = np.diff(list(numbers.values()))
-    even, onward = len(set(steps)) == 1 and steps[0] != 0, (steps > 0).all() or (steps < 0).all()
+    distinct = len(set(numbers.values())) == len(numbers)
     if unit == "month":
-        # A crop year runs on into January. M1, M2 and M3 are money, and M1, M3, M6 a futures curve.
-        named = not any(headings[at][-1].isdigit() for at in numbers)
-        even = len(set(steps % 12)) == 1 and len(set(numbers.values())) == len(numbers)
-        counting = (even and (named or len(numbers) >= 6)) or (onward and named and len(numbers) >= 6)
+        # M1 to M3 are money, I to IV quarters, and M1, M3, M6 futures, so few or uneven months need names.
+        clues = (
+            all(month_number(fold(headings[at])) for at in numbers),
+            len(set(steps % 12)) == 1,  # A crop year runs on into January.
+            len(numbers) >= 6,
+        )
+        counting = distinct and sum(clues) >= 2
+    elif unit in ("year", "time", "month of year"):  # Some may be skipped.
+        counting = bool((steps > 0).all() or (steps < 0).all())
     else:
-        counting = even or unit == "date" or (onward and unit in ("year", "time", "month of year"))
+        counting = unit == "date" or (distinct and len(set(steps)) == 1)
     return numbers if counting and len(numbers) >= fewest else {}
 
 
@@ -146,8 +153,10 @@ def _are_periods(grid: Grid, found: Fold) -> bool:
     numbered = all(map(str.isdigit, sample.cells[found.row, columns]))
     if found.across in ("year", "month of year", "week") or not (numbered or found.guessed):
         return True
-    # Only a calendar has so many, counted from the start.
-    if (found.across, len(columns)) in (("day", 31), ("time", 24)):
+    # Only a calendar has so many, counted from the start, or has days down and twelve across.
+    if (found.across, len(columns)) in (("day", 31), ("time", 24)) or (
+        len(columns) == 12 and "day" in found.down
+    ):
         return True
     if (found.across, len(columns)) not in (("month", 12), ("quarter", 4)):
         return False

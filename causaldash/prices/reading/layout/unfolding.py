@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from causaldash.core.errors import InputError
 from causaldash.prices.reading import limits
@@ -12,7 +13,7 @@ from causaldash.prices.reading.cells.calendars import full_years
 from causaldash.prices.reading.cells.date_parts import date_part, date_parts, spell_dates
 from causaldash.prices.reading.cells.dates import looks_like_date
 from causaldash.prices.reading.cells.grid import Grid, Mask, Positions
-from causaldash.prices.reading.cells.numbers import is_missing, is_number
+from causaldash.prices.reading.cells.numbers import is_blank, is_missing, is_number
 from causaldash.prices.reading.cells.vocabulary import ticker_rank
 from causaldash.prices.reading.layout.folds import Fold, find_fold, heading_rows
 from causaldash.prices.reading.options import ReadOptions, quoted
@@ -87,15 +88,17 @@ def _one_row_per_date(grid: Grid, found: Fold, file_name: str) -> Grid:
     table = {"Date": pa.array(dates[kept], pa.string()), "Value": values.take(kept)}
     for at in set(range(min(columns))) - set(found.down.values()):
         if grid.sample.text[found.row + 1 :, at].any() or ticker_rank(grid.cell(found.row, at)):
-            table[grid.cell(found.row, at) or "Name"] = grid.columns[at].take(source)
-    if names := _names_in_titles(titles):
+            cells = grid.columns[at]  # A name may be written only in its first row.
+            filled = pc.fill_null_forward(pc.if_else(is_blank(cells), None, cells))
+            table[grid.cell(found.row, at) or "Name"] = filled.fill_null("").take(source)
+    if names := _names_in_titles(titles, len(table) == 2 and bool(parts.iloc[rows].duplicated().any())):
         latest = pd.Series(names).reindex(range(len(grid))).ffill().fillna("")
         table.setdefault("Series", pa.array(latest.to_numpy()[source], pa.string()))
     stored = np.zeros((len(kept) + 1, len(table)), bool)
     if grid.stored is not None:
         stored[1:, 1] = grid.stored[source, np.array(columns)[kept // len(rows)]]
-    cells = [_headed(heading, column) for heading, column in table.items()]
-    return Grid(cells, grid.unit, grid.separator, stored, lines=grid.line(np.r_[found.row, source]))
+    headed = [_headed(heading, column) for heading, column in table.items()]
+    return Grid(headed, grid.unit, grid.separator, stored, lines=grid.line(np.r_[found.row, source]))
 
 
 def _filled_cells(grid: Grid, row: int) -> list[str]:
@@ -133,11 +136,12 @@ def _years_in_titles(titles: dict[int, list[str]], rows: Positions, length: int,
     return latest
 
 
-def _names_in_titles(titles: dict[int, list[str]]) -> dict[int, str]:
-    """By row, the names in titles such as "Series Id:, CUUR0000SA0"."""
+def _names_in_titles(titles: dict[int, list[str]], several: bool) -> dict[int, str]:
+    """By row, the names in titles such as "Series Id:, CUUR0000SA0". Among ``several`` series, any title."""
     ranks = {row: ticker_rank(texts[0]) for row, texts in titles.items() if len(texts) == 2}
     best = max(ranks.values(), default=0)
-    return {row: titles[row][1] for row, rank in ranks.items() if rank and rank == best}
+    labelled = {row: titles[row][1] for row, rank in ranks.items() if rank and rank == best}
+    return labelled or {row: texts[0] for row, texts in titles.items() if several and len(texts) == 1}
 
 
 def _dates_of_cells(grid: Grid, found: Fold, down: pd.DataFrame, rows: Positions) -> np.ndarray:
@@ -156,14 +160,20 @@ def _dates_of_cells(grid: Grid, found: Fold, down: pd.DataFrame, rows: Positions
         parts["year"] = full_years(parts["short year"].to_numpy())
     if "half" in parts:
         parts["month"] = 6 * parts["half"] - 5
+    months = parts["month"].unique().tolist() if "month" in parts else []
     if "crop year" in parts:
-        parts["year"] = parts["crop year"] + (parts["month"] < numbers[0])
-    elif found.across == "month" and sorted(numbers) not in (numbers, numbers[::-1]):
+        parts["year"] = parts["crop year"] + (parts["month"] < months[0])
+    elif found.across in ("month", "year") and months != sorted(months) and _run_on(months):
         raise InputError(
-            "The months across do not start in January, so it is not clear which year each belongs to. "
+            "The months do not start in January, so it is not clear which year each belongs to. "
             "Write the years like 2012-13, or save the table with one row for each month."
         )
     return spell_dates(parts).to_numpy(object)
+
+
+def _run_on(months: list[int]) -> bool:
+    """Whether they follow one another by a month or a quarter, as against by the alphabet."""
+    return set(np.diff(months) % 12) in ({1}, {3})
 
 
 def _days_of_cells(grid: Grid, found: Fold, rows: Positions) -> np.ndarray:

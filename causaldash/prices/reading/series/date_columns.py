@@ -106,8 +106,9 @@ def _carried_down(moments: Moments, rows: np.ndarray) -> Moments:
 def _completed(years: Moments, parts: dict[str, pa.Array]) -> Moments:
     """Years with the month, day and so on from other columns."""
     numbers = pd.DataFrame({unit: date_parts(cells, unit) for unit, cells in parts.items()})
-    if "month" in parts and numbers["month"].isna().all():  # "Period" may count quarters.
-        numbers = date_parts(parts["month"], "quarter").to_frame("quarter")
+    if "month" in parts and not parts["month"][0].as_py().isdigit():  # "Period" may be Q1, or I to IV.
+        quarters = date_parts(parts["month"], "quarter")
+        numbers = quarters.to_frame("quarter") if quarters.count() >= numbers["month"].count() else numbers
     # Beside a month, a quarter or a week says nothing new.
     numbers = numbers.drop(columns=["quarter", "week"] if "month" in numbers else [], errors="ignore")
     numbers["year"] = pd.DatetimeIndex(years.written).year
