@@ -107,9 +107,7 @@ def plot(name: str, figure: Figure, height: int = 300) -> Component:
 
 
 def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], look: str = "") -> Component:
-    body = html.Tbody(
-        [html.Tr([html.Td(whole_dates(cell) if _is_phrase(cell) else cell) for cell in row]) for row in rows]
-    )
+    body = html.Tbody([html.Tr([_cell(cell) for cell in row]) for row in rows])
     return box(
         "scrolls",
         html.Table(
@@ -118,8 +116,10 @@ def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], look: str = "") 
     )
 
 
-def _is_phrase(cell: Any) -> bool:
-    return isinstance(cell, str) and " " in cell
+def _cell(content: Any) -> Component:
+    if not isinstance(content, str):
+        return html.Td(content)
+    return html.Td(content, className="date") if _DATE.fullmatch(content) else html.Td(whole_dates(content))
 
 
 def finding_list(found: Iterable[Finding]) -> Component:

@@ -123,3 +123,10 @@ def test_a_job_keeps_nothing_of_an_upload_that_is_deleted_meanwhile(visitor, mon
     monkeypatch.setattr("causaldash.dashboard.tasks.chance", lambda _: visitor.send(delete) and "A check")
     run_job(job)
     assert job["key"] not in shared_cache()
+
+
+def test_the_figures_offer_a_long_check_where_its_ranges_would_stand(visitor, monkeypatch):
+    monkeypatch.setattr("causaldash.dashboard.tasks.chance_seconds", lambda *_: 600)
+    (key,) = visitor.upload(PRICES).send({"chance": {"seed": 77}}, jobs=True).reply["offers"]
+    assert key in visitor.text("headlines")
+    assert key not in visitor.send(approved=[key]).text("headlines")

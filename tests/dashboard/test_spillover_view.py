@@ -69,3 +69,11 @@ def test_the_report_and_workbook_have_it(visitor):
     report = exported("report.html").decode()
     assert f"spillover is {found.latest.total:.0f}%" in report
     assert json.dumps("spillover-groups") in report
+
+
+def test_the_view_says_which_move_did_not_count_in_full(visitor):
+    prices = PRICES.copy()
+    prices.iloc[300:, 1] *= 12.3
+    named = f"usual size: S1 on {prices.index[300]:%Y-%m-%d}"
+    assert named in visitor.upload(prices).send(OPEN).text("spillover-scope")
+    assert named not in visitor.send({"preparation": {"keep_wild": True}}).text("spillover-scope")

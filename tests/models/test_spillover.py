@@ -162,6 +162,12 @@ def test_a_wide_panel_draws_the_series_with_the_largest_net():
     assert "40 of 45" in network["note"]
 
 
+def test_a_total_that_hardly_varies_is_never_unusual():
+    for seed in range(4):
+        found = of(garch_returns(12, 900, seed, correlation=0.9), lag=1, window=300)
+        assert "about as much as usual" in spillover_findings(found)[0].text
+
+
 def test_wandering_levels_are_not_explosive():
     assert of(RETURNS.cumsum(), window=250).total.notna().all()
 

@@ -176,3 +176,10 @@ def test_a_series_that_is_offered_a_repair_has_its_jump_named(reference):
     (notice,) = value_notices(result.prepared, result.settings.preparation)
     assert notice.remedies[0].label == "Adjust the earlier prices of United.Technologies"
     assert re.search(r"United\.Technologies goes from .* on 2001-09-17", notice.message)
+
+
+def test_the_clock_is_not_said_to_explain_a_link_that_is_a_lead():
+    result = cd.analyze(cd.example("markets"), step=50)
+    assert result.leads.verdict(("S&P 500", "Dollar index")) == "lead"
+    (clock,) = (each.text for each in findings(result, None) if "closing gap" in each.text)
+    assert "S&P 500 → Dollar index" not in clock

@@ -8,7 +8,7 @@ import causaldash as cd
 from causaldash.views.exports import EXPORTS, Bundle
 from causaldash.views.exports.latex import escaped
 from causaldash.views.findings import findings
-from causaldash.views.pair.parts import all_parts
+from causaldash.views.pair.parts import all_parts, tables_part
 from causaldash.views.words.ties import tie_words
 from tests.support.pairs import random_walks, tied_prices
 from tests.support.panels import as_prices, garch_returns, with_lead
@@ -41,6 +41,7 @@ def test_latex_has_every_table_and_prints_names_as_text(bundle):
     assert "\\input" not in text
     assert "19 samples (seed 0)" in text
     assert "Toda" not in text
+    assert text.count(r"\begin{tabular}") == text.count(r"\caption")
     assert escaped(f"{TARGET}\n\nx") == r"{[}=1+1{]} \textless{}b\textgreater{}-{}- x"
 
 
@@ -120,3 +121,10 @@ def test_a_tie_that_passes_only_alone_is_not_called_no_evidence(reference):
 def test_descriptive_statistics_share_their_decimals(bundle):
     cells = [cell for row in bundle.paper.tables[0].rows for cell in row[3:7]]
     assert len({len(cell.partition(".")[2]) for cell in cells}) == 1
+
+
+def test_the_methods_name_a_move_that_did_not_count_in_full():
+    prices = as_prices(garch_returns(2, 300, 0))
+    prices.iloc[150:, 1] *= 12.3
+    guide = tables_part(cd.pair(analysed(prices), "S0", "S1")).guide
+    assert f"usual size: S1 on {prices.index[150]:%Y-%m-%d}" in guide

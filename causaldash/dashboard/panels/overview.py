@@ -112,17 +112,13 @@ def _headlines(page: Page) -> Component:
         rows.append(
             html.Tr(cells, title=f"{meaning} {badge.why}" if badge else meaning, id=f"headline-{name}")
         )
-    return html.Table(
-        [
-            html.Thead(
-                html.Tr(
-                    [html.Th(key, className="beats"), html.Th("Found"), html.Th(range_heading(page.check))]
-                )
-            ),
-            html.Tbody(rows),
-        ],
-        className="headlines",
-    )
+    pending = page.checking
+    heading: str | Component = range_heading(page.check)
+    if page.leads and isinstance(pending, Pending) and not (pending.running or pending.stop):
+        wait = f"Check these figures against chance (about {spell_duration(pending.seconds)})"
+        heading = button("Check", does("start", pending.key), "small quiet", title=wait)
+    head = html.Tr([html.Th(key, className="beats"), html.Th("Found"), html.Th(heading)])
+    return html.Table([html.Thead(head), html.Tbody(rows)], className="headlines")
 
 
 def _verdict_key(page: Page) -> object:

@@ -32,6 +32,7 @@ from causaldash.models.spillover.result import Spillover
 from causaldash.views.figures import spillover as figures
 from causaldash.views.figures.spillover_network import series_network
 from causaldash.views.words.spillover import MEANING, spillover_findings, spillover_notices, spillover_scope
+from causaldash.views.words.values import tamed_moves
 
 _USUAL_LONGEST = {"lag": 8, "horizon": 40, "window": 750}
 
@@ -93,6 +94,12 @@ def _answer(page: Page) -> list[Component]:
         box("card findings", finding_list(spillover_findings(found))),
         *(message(notice.message, notice.remedies) for notice in notices),
     ]
+
+
+def _scope(page: Page) -> str | list[str | Component]:
+    found = _found(page)
+    tamed = tamed_moves(found.prepared, page.settings.preparation, found.series)
+    return whole_dates(f"{spillover_scope(found)} {tamed}".strip())
 
 
 def _details(page: Page) -> list[Component]:
@@ -214,7 +221,7 @@ PANELS = [
         _in_view,
     ),
     Panel("spillover-status", _status, when=_in_view),
-    _drawn("spillover-scope", lambda page: whole_dates(spillover_scope(_found(page))), lambda _: None),
+    _drawn("spillover-scope", _scope, lambda _: None),
     _drawn("spillover-answer", _answer, lambda _: None),
     _drawn(
         "spillover-total",

@@ -32,7 +32,9 @@ _PREAMBLE = r"""% Names outside the Latin alphabet need LuaLaTeX or XeLaTeX, and
 \ifPDFTeX\usepackage[T1]{fontenc}\else\usepackage{fontspec}\fi
 \usepackage{booktabs,longtable}
 \usepackage[margin=2cm]{geometry}
+\setlength{\belowcaptionskip}{6pt}
 \begin{document}"""
+_ROWS_ON_A_PAGE = 40
 _NOT_RUN = (
     "The recursive tests have not been run. Open them on the pair's page before exporting, or pass --pair on "
     "the command line."
@@ -60,7 +62,7 @@ def latex_file(bundle: Bundle) -> bytes:
         escaped(recursive.answer if recursive else _NOT_RUN),
         escaped(paper.answer),
         *map(_table, [*paper.tables[:-1], *(recursive.tables if recursive else ()), *paper.tables[-1:]]),
-        r"\subsection*{References}",
+        r"\clearpage\subsection*{References}",
         *(rf"\noindent {escaped(source)}" for source in cited(paper.guide)),
         r"\end{document}",
     ]
@@ -72,16 +74,11 @@ def _table(table: Table) -> str:
         return " & ".join(map(escaped, cells)) + r" \\"
 
     columns = "".join("r" if heading.form else "l" for heading in table.headings)
-    return "\n".join(
-        [
-            rf"\begin{{longtable}}{{{columns}}}",
-            rf"\caption{{{escaped(f'{table.title}. {table.note}')}}} \\",
-            r"\toprule",
-            row(table.labels),
-            r"\midrule",
-            r"\endhead",
-            *map(row, table.rows),
-            r"\bottomrule",
-            r"\end{longtable}",
-        ]
-    )
+    caption = rf"\caption{{{escaped(f'{table.title}. {table.note}')}}}"
+    head, body = [r"\toprule", row(table.labels), r"\midrule"], [*map(row, table.rows), r"\bottomrule"]
+    # A longtable's headings line up only when it is compiled twice.
+    if len(table.frame) <= _ROWS_ON_A_PAGE:
+        opening = [r"\begin{table}[!htbp]", r"\centering", caption, rf"\begin{{tabular}}{{{columns}}}"]
+        return "\n".join([*opening, *head, *body, r"\end{tabular}", r"\end{table}"])
+    opening = [rf"\begin{{longtable}}{{{columns}}}", rf"{caption} \\"]
+    return "\n".join([*opening, *head, r"\endhead", *body, r"\end{longtable}"])

@@ -124,5 +124,5 @@ def recursive_part(study: PairStudy, test: RecursiveTest) -> Part:
 
 
 def tables_part(study: PairStudy) -> Part:
-    guide = methods_paragraph(study.recursive, study.series)
+    guide = methods_paragraph(study.recursive, study.series, study.result.settings.preparation)
     return Part(grid_words(study.tables["grid"]), guide, tables=tables.referee_tables(study))

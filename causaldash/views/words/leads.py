@@ -10,7 +10,7 @@ from causaldash.models.leads import Leads
 from causaldash.models.verdict import Verdict
 from causaldash.prices.preparation import Prepared
 from causaldash.views.words.finding import Finding, closing_time_question
-from causaldash.views.words.terms import Pair, link_name, spell_number
+from causaldash.views.words.terms import Pair, link_name, spell_number, spell_p
 from causaldash.views.words.units import SizeUnits, how_soon, in_words, rough_date, step_name
 
 MOVING_TOGETHER = 0.3
@@ -184,7 +184,7 @@ class LeadWords:
 
     def _if_marginal(self, pair: Pair) -> str:
         p = self.found.links["p"][pair]
-        return f"The link only just beats chance (p = {p:.2f})." if p > _SURE else ""
+        return f"The link only just beats chance (p = {spell_p(p)})." if p > _SURE else ""
 
     def _undecided(self, links: list[Pair]) -> Finding:
         spell = _clearest(
@@ -223,7 +223,8 @@ class LeadWords:
                 f"Of {units.move} in {gap.source}, {gap.target} took {same_day} the same {self.step} and "
                 f"{later} {how_soon(gap.delay, self.step)}, which {cause} explains."
             )
-            others = [link_name((row.source, row.target)) for row in gaps[1:]]
+            pairs = [(row.source, row.target) for row in gaps[1:]]
+            others = [link_name(pair) for pair in pairs if self.found.verdict(pair) != Verdict.LEAD]
             yield Finding(f"{text} It also explains {listed(others, 3)}." if others else text, "description")
 
     def _eras(self, leads: list[Pair]) -> str:

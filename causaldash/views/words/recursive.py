@@ -8,11 +8,13 @@ from causaldash.core.phrases import counted, listed
 from causaldash.models.pair.series import Series
 from causaldash.models.recursive import RecursiveTest
 from causaldash.models.recursive.diagnostics import GRID_WINDOWS
+from causaldash.prices.preparation import Preparation
 from causaldash.prices.tables import spell_date
 from causaldash.prices.transforms import TRANSFORM_LABELS
 from causaldash.views.words.pair import p_is
 from causaldash.views.words.terms import spell_p
 from causaldash.views.words.units import rough_date
+from causaldash.views.words.values import tamed_moves
 
 _REFERENCES = (
     "Baum, C. F., S. Hurn and J. Otero (2022). Testing for time-varying Granger causality. Stata Journal 22.",
@@ -87,7 +89,7 @@ def grid_words(grid: pd.DataFrame) -> str:
     )
 
 
-def methods_paragraph(test: RecursiveTest, series: Series) -> str:
+def methods_paragraph(test: RecursiveTest, series: Series, preparation: Preparation) -> str:
     options, source, target = test.options, test.source, test.target
     augmented = (
         f", augmented by {counted(options.extra_lags, 'untested lag')} to allow for unit roots (Toda and "
@@ -108,13 +110,15 @@ def methods_paragraph(test: RecursiveTest, series: Series) -> str:
         if series.timing(source, target)[0]
         else "Closing times were not given, so values of one date are treated as simultaneous."
     )
+    tamed = "" if options.levels else tamed_moves(series.prepared, preparation, test.names)
+    handling = f"{tamed} {clock}".strip()
     return (
         f"We test whether {source} Granger-causes {target} with the forward, rolling and recursive evolving "
         "Wald tests of Shi, Phillips and Hurn (2018) and Shi, Hurn and Phillips (2020). The sample has "
         f"{len(test.dates):,} observations, from {spell_date(test.dates[0])} to "
         f"{spell_date(test.dates[-1])}. The VAR holds {_forms(test, series)}, with a "
         f"constant{' and a linear trend' if options.trend else ''} and "
-        f"{counted(options.lag, 'lag')}{augmented}. {clock} The shortest window has {test.window:,} "
+        f"{counted(options.lag, 'lag')}{augmented}. {handling} The shortest window has {test.window:,} "
         f"observations. The covariance is {covariance}. Critical values come from {options.draws:,} samples "
         f"(seed {options.seed}) drawn from the VAR fitted without {source} in the equation of {target}, "
         f"{drawn}. Unit roots are tested as in Dickey and Fuller (1979), with lags chosen by BIC, and "

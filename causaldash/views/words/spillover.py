@@ -17,7 +17,7 @@ from causaldash.views.words.units import step_name
 MEANING = "The total is the share of the average series’ surprises that comes from the other series."
 _MOSTLY_NOISE = 40
 _NEARLY_ALL, _MOST = 0.9, 0.5
-_UNUSUAL = 0.25
+_UNUSUAL, _NOTABLE_POINTS = 0.25, 3
 _FEW_WINDOWS = 0.01
 
 
@@ -64,7 +64,7 @@ def _standing(found: Spillover) -> str:
     if not _has_history(found):
         return ""
     below = (found.total.dropna() < found.latest.total).mean()
-    if _UNUSUAL <= below <= 1 - _UNUSUAL:
+    if _UNUSUAL <= below <= 1 - _UNUSUAL or abs(found.latest.total - found.total.median()) < _NOTABLE_POINTS:
         return " about as much as usual"
     return " more than usual" if below > 0.5 else " less than usual"
 

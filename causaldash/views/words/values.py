@@ -1,5 +1,7 @@
 """What was done to the values on the way to the tests, each with the way to undo or mend it."""
 
+from collections.abc import Collection
+
 from causaldash.core.errors import Notice, Remedy
 from causaldash.core.phrases import counted, listed
 from causaldash.prices.jumps import Jump, describe_jump
@@ -29,6 +31,18 @@ def standing_choices(prepared: Prepared, options: Preparation) -> list[Notice]:
         remedy = _setting("Leave them out", keep_overnight=False)
         found.append(Notice(f"The tests include {counted(prepared.nights, 'overnight return')}.", (remedy,)))
     return found
+
+
+def tamed_moves(prepared: Prepared, options: Preparation, names: Collection[str]) -> str:
+    """For a result that others may try to reproduce: which moves of ``names`` did not count in full."""
+    wild = [
+        f"{jump.series} on {spell_date(jump.date)}"
+        for jump in prepared.jumps
+        if jump.excess and jump.series in names
+    ]
+    if options.keep_wild or not wild:
+        return ""
+    return f"Extreme moves count as ones of the usual size: {listed(wild, 3)}."
 
 
 def _setting(label: str, **changes: object) -> Remedy:
