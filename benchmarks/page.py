@@ -142,8 +142,10 @@ def _wait_rows(app: Dashboard) -> Iterator[list[str]]:
     yield timed(
         "A new window, then its chance check", lambda: (app.nudge("Window", "ArrowLeft"), app.checked())
     )
-    for view in ("Links", "Checks", "Tables", "Data", "Network"):
+    for view in ("Links", "Spillover", "Checks", "Compare", "Tables", "Data", "Network"):
         yield timed(f"Open the {view} view, with its background work", lambda view=view: app.view(view))
+        if view == "Links":
+            yield timed("Open one pair, with its background work", lambda: app.click("One pair"))
         if view == "Checks":
             yield timed(
                 "Open Checks at other settings, with its background work", lambda: app.click("At other")

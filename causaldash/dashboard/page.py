@@ -4,13 +4,13 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from causaldash.core.arrays import Flags
-from causaldash.core.errors import InputError, Remedy
-from causaldash.core.options import Options
+from causaldash.core.errors import InputError
 from causaldash.dashboard.changes import apply_change
 from causaldash.dashboard.datasets import BACK_TO_EXAMPLE
+from causaldash.dashboard.request import Request, Stop
 from causaldash.dashboard.saving import Kept, save, with_example_as_left
 from causaldash.dashboard.series_settings import all_series, with_current_names
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
@@ -43,32 +43,6 @@ from causaldash.views.graph.colouring import Paint, paint
 from causaldash.views.words.labels import Labels
 
 _log = logging.getLogger(__name__)
-
-
-class Stop(Options):
-    """Why a job ended without a value."""
-
-    error: str | None = None
-    """None if the user cancelled it."""
-    remedies: tuple[Remedy, ...] = ()
-
-
-class Request(Options):
-    link: str
-    changes: tuple[dict[str, Any], ...] = ()
-    shown: str | None = None
-    """The link of the last result that the page drew."""
-    have: dict[str, str] = {}  # noqa: RUF012
-    """The key of what each panel holds."""
-    tab: str | None = None
-    """The browser tab's own name, under which it watches jobs."""
-    approved: tuple[str, ...] = ()
-    stopped: dict[str, Stop] = {}  # noqa: RUF012
-    dialog: Literal["python", "events", "closes", "derived", "symbols", "pictures", "files"] | None = None
-    export: str | None = None
-    drawn_dialog: str | None = None
-    """The one that the page shows already."""
-    kept: Kept = {}  # noqa: RUF012
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ from pydantic_core import to_json, to_jsonable_python
 
 from causaldash.core.errors import InputError
 from causaldash.dashboard.downloads import DOWNLOADS
-from causaldash.dashboard.page import Page, Panel, Pending, Request
+from causaldash.dashboard.page import Page, Panel, Pending
 from causaldash.dashboard.panels import PANELS
+from causaldash.dashboard.request import Request
 from causaldash.dashboard.widgets import problem
 from causaldash.runtime.cache import fingerprint
 from causaldash.server.waiting import on_behalf_of

@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from causaldash.dashboard.controls import binding
-from causaldash.dashboard.panels import header, network, overview, sidebar, spillover
+from causaldash.dashboard.panels import header, network_frame, overview, sidebar, spillover
 from causaldash.dashboard.state import Tab
 from causaldash.dashboard.widgets import box, plain_place
 from causaldash.server.jobs import job_stores
@@ -52,7 +52,7 @@ def shell() -> Component:
                 plain_place("status"),
                 plain_place("notices"),
             ),
-            box("workspace", *overview.frame(), network.frame()),
+            box("workspace", *overview.frame(), network_frame.frame()),
             spillover.frame(),
             box("view", box("cards", id="view"), box("cards", id="view-foot")),
         ]
