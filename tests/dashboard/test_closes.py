@@ -35,3 +35,10 @@ def test_times_are_said_to_differ_only_if_they_do(visitor):
     assert "They differ" not in visitor.upload(PRICES).send(dialog="closes").text("dialog")
     visitor.send({"set_close": {"series": "S1", "hour": "9:30", "zone": "UTC"}}, dialog="closes")
     assert "They differ" in visitor.text("dialog")
+
+
+def test_a_pinned_finding_offers_no_answer_that_would_change_the_current_result(visitor):
+    pin = State.from_link(visitor.upload(PRICES).reply["link"]).pin
+    visitor.send({"window": 40}, {"view": {"pinned": pin, "tab": "compare"}}, jobs=True)
+    assert visitor.text("view").count("priced later") == 2
+    assert visitor.text("view").count("They close together") == 1

@@ -1,5 +1,7 @@
 """The Compare view: a pinned result beside the current one."""
 
+from dataclasses import replace
+
 from dash.development.base_component import Component
 
 from causaldash.dashboard.page import Page, Pending
@@ -110,6 +112,8 @@ def render(page: Page) -> list[Component]:
 def _found(page: Page, name: str, work: Work) -> Component:
     check = None if page.outdated else page.need(CHANCE, work)
     said = findings(work.result, None if isinstance(check, Pending) else check)
+    if work.state.settings != page.settings:  # A remedy would change the current result, not this one.
+        said = [replace(finding, remedies=()) for finding in said]
     return card(f"{name} findings", "", box("findings", finding_list(said[:3])))
 
 

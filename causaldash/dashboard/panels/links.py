@@ -94,7 +94,7 @@ def _tables(page: Page, leads: Leads) -> list[Component]:
         cards.append(
             card(
                 "The eras",
-                "The stretches between changes.",
+                "The stretches between changes. Changes whose ranges overlap count as one.",
                 table(ERA_HEADINGS, era_rows(leads), "words"),
                 wide=True,
             )
