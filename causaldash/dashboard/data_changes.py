@@ -13,7 +13,7 @@ from causaldash.dashboard.reading_changes import change_reading, read_as_saved, 
 from causaldash.dashboard.saving import own_study, saved_state
 from causaldash.dashboard.series_settings import chosen_series, with_current_names, with_known_series
 from causaldash.dashboard.state import OPENING_EXAMPLE, State, View
-from causaldash.dashboard.study_changes import refreshed, study_command, updated
+from causaldash.dashboard.study_changes import continued_study, refreshed, study_command, updated
 from causaldash.pipeline.refresh import NothingNewError, PartlyFittingError
 from causaldash.pipeline.settings import Settings
 from causaldash.pipeline.source_options import Source
@@ -112,6 +112,8 @@ def _taken(state: State, draft: Upload, use: str | None) -> State:
     _refuse_unreadable(own.key if adding and own else draft.key, draft.files)
     if adding:
         return _added(state, draft.files)
+    if not state.settings.source.upload and not use and (study := continued_study(draft)):
+        remark = f'This is a new study. To bring "{study.title}" up to date, open it and drop the file there.'
     return replace(_open(state, {"upload": draft.key}), remark=remark)
 
 

@@ -1,6 +1,7 @@
 """The commands on a whole study: refresh it, undo that, copy it, and settle whose settings it keeps."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,6 +16,8 @@ from causaldash.pipeline.study import PriceFile, latest_refresh
 from causaldash.server.access import visitor
 from causaldash.storage.uploads import CHANGED_MEANWHILE, Files, Upload, UploadStore
 
+_MOST_TRIED, _SMALL_BYTES = 3, 2**22
+
 
 def refreshed(state: State, newer: Sequence[PriceFile], whole: bool = False) -> State:
     """Join newer files to the study on screen in one step, and turn to what changed."""
@@ -23,6 +26,17 @@ def refreshed(state: State, newer: Sequence[PriceFile], whole: bool = False) -> 
     entries = newer_entries(upload.files, unplaced, partial(read_stored, upload.key), whole)
     UploadStore().replace_files(visitor(), upload, [*upload.files, *entries])
     return _on_data_view(state)
+
+
+def continued_study(draft: Upload) -> Upload | None:
+    """The one among the visitor's latest small studies that the draft's files would refresh."""
+    unplaced = [replace(file, id=-1) for file in draft.files]
+    for study in UploadStore().owned_by(visitor())[:_MOST_TRIED]:
+        if sum(file.size for file in (*study.files, *unplaced)) <= _SMALL_BYTES:
+            with suppress(InputError):
+                newer_entries(study.files, unplaced, partial(read_stored, study.key), whole=True)
+                return study
+    return None
 
 
 def updated(state: State, _: Any = None) -> State:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from causaldash.core.arrays import Flags, Floats, Ints
 from causaldash.evidence.chance import ChanceCheck
+from causaldash.evidence.doubts import as_shown
 from causaldash.evidence.firmness import Nearby, group_overlaps
 from causaldash.models.leads import Leads
 from causaldash.models.verdict import Verdict
@@ -68,7 +69,7 @@ class Backing:
         if not self.leads:
             return None
         # The windows have left out what the clock explains, so it backs nothing that they show.
-        verdicts = self.leads.links["verdict"].to_numpy()
+        verdicts = as_shown(self.leads.links, self.leads)["verdict"].to_numpy()
         return np.where(verdicts == Verdict.CLOCK.value, Verdict.NO_EVIDENCE.value, verdicts)
 
     @property

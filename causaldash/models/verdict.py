@@ -10,6 +10,8 @@ class Verdict(StrEnum):
     LEAD = "lead"
     LEAD_OR_CLOCK = "lead or clock"
     """It beats chance, but closing times that are not known could explain it."""
+    LEAD_OR_NOISE = "lead or noise"
+    """How a lead with a ``doubt`` is shown to people. Tables for programs keep the two columns."""
     CLOCK = "clock"
     """It shows only where the two returns overlap in time."""
     RELATED = "related"

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from causaldash.evidence.chance import ChanceCheck
+from causaldash.evidence.doubts import as_shown
 from causaldash.models.verdict import Verdict
 from causaldash.pipeline.result import Result
 from causaldash.views.words.finding import Finding
@@ -37,7 +38,8 @@ def findings(result: Result, check: ChanceCheck | None) -> list[Finding]:
 
 
 def title_of_findings(result: Result, check: ChanceCheck | None) -> Title:
-    links = result.leads.links if result.settings.judged_by_leads else check.pairs if check else None
+    leads = result.leads if result.settings.judged_by_leads else None
+    links = as_shown(leads.links, leads) if leads else check.pairs if check else None
     if links is None:
         return Title("What the data show, not yet checked against chance", "within-chance")
     verdicts = set(map(Verdict, links["verdict"].unique()))
@@ -45,6 +47,8 @@ def title_of_findings(result: Result, check: ChanceCheck | None) -> Title:
         return Title("There is more here than chance", "beats-chance")
     if Verdict.LEAD_OR_CLOCK in verdicts:
         return Title("A lead or the clock: it depends on the closing times", "undecided")
+    if Verdict.LEAD_OR_NOISE in verdicts:
+        return Title("A lead, or only noise in the quotes", "undecided")
     if Verdict.CLOCK in verdicts:
         return Title("What looks like a lead is the clock", "within-chance")
     together = (

@@ -9,6 +9,7 @@ from causaldash.methods import available_methods
 from causaldash.runtime.locations import private_folder
 from causaldash.views.graph.colouring import COLOURING_LABELS
 from tests.support.panels import as_prices, garch_returns, with_lead
+from tests.support.worlds import noisy_quote
 
 PRICES = as_prices(garch_returns(3, 400, seed=0))
 FEW_DRAWS = {"chance": {"draws": 19}}
@@ -222,3 +223,22 @@ def test_a_longer_window_is_offered_only_while_short_ones_miss_a_lead(visitor):
     assert "S0 → S1 in only" in visitor.text("graph-note")
     assert "Try 250" in visitor.text("graph-note")
     assert "Try" not in visitor.send({"window": 120}, jobs=True).text("graph-note")
+
+
+def test_a_lead_that_may_be_quote_noise_is_called_that_in_every_view(visitor):
+    visitor.upload(as_prices(noisy_quote(0))).send({"preparation": {"closes": "together"}, "window": 250})
+    for view, panel in [
+        ({"tab": "network"}, "story"),
+        ({"tab": "links"}, "view"),
+        ({"tab": "links", "pair": ["S0", "S1"]}, "view"),
+        ({"tab": "checks"}, "view"),
+    ]:
+        said = visitor.send({"view": view}, jobs=True).text(panel)
+        assert "Lead or noise" in said
+        assert "badge beats-chance" not in said
+        assert "S0 leads S1" not in said
+
+
+def test_the_series_are_counted_once_their_box_hides_some(visitor):
+    assert visitor.panels["series-count"] == ""
+    assert visitor.upload(as_prices(garch_returns(9, 99, seed=0))).panels["series-count"] == "9"

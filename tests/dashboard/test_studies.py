@@ -146,6 +146,13 @@ def test_a_file_that_nearly_continues_the_study_says_why_it_is_a_new_one(visitor
     assert drop(visitor, as_prices(garch_returns(2, 99, seed=5)).add_prefix("Other ")).reply["remark"] == ""
 
 
+def test_a_newer_file_dropped_on_an_example_points_to_its_study_and_leaves_it(visitor):
+    key = key_of(drop(visitor, PRICES[:200], "week 1.csv"))
+    visitor.send({"open": {"example": "planted"}})
+    assert 'To bring "week 1" up to date' in drop(visitor, PRICES, "week 2.csv").reply["remark"]
+    assert len(UploadStore().get(key).files) == 1
+
+
 def test_a_column_that_is_added_keeps_names_and_settings_and_gets_the_newer_rows(visitor):
     lines = (LAYOUTS / "yahoo_null.csv").read_bytes().splitlines(keepends=True)
     drop(visitor, b"".join(lines[:-5]), "AAPL.csv")

@@ -11,6 +11,7 @@ from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.tasks import Task
 from causaldash.dashboard.widgets import awaiting, box, button, card, plot, sends, table, verdict
 from causaldash.evidence.chance import ChanceCheck, surrogate_result
+from causaldash.evidence.doubts import check_as_shown
 from causaldash.evidence.reruns import run_seconds
 from causaldash.pipeline.chance_options import ChanceOptions
 from causaldash.prices.tables import spell_date
@@ -55,7 +56,7 @@ def render(page: Page) -> list[Component]:
         awaiting(page.checking) if isinstance(page.checking, Pending) else None,
         wide=True,
     )
-    return [introduction, *(_results(page, check) if check else [])]
+    return [introduction, *(_results(page, check_as_shown(check, page.leads)) if check else [])]
 
 
 def _results(page: Page, check: ChanceCheck) -> list[Component]:

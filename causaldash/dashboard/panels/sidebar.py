@@ -12,7 +12,7 @@ from causaldash.dashboard.controls import binding, chips, control, labelled, men
 from causaldash.dashboard.page import Page, Panel
 from causaldash.dashboard.panels.header import dropdown, item
 from causaldash.dashboard.series_settings import all_series
-from causaldash.dashboard.widgets import box, button, does, icon, remedy_button, sends
+from causaldash.dashboard.widgets import box, button, does, icon, plain_place, remedy_button, sends
 from causaldash.methods import available_methods
 from causaldash.methods.base import SignificanceTest
 from causaldash.network.focus import Focus
@@ -31,6 +31,7 @@ _THRESHOLD_RANGES = {
     "path_min_len": (2, 10),
 }
 _USUAL_LONGEST_WINDOW = 300
+_SERIES_IN_SIGHT = 6
 
 
 def frame() -> Component:
@@ -45,7 +46,7 @@ def frame() -> Component:
     return html.Aside(
         [
             _section(
-                "Series",
+                ["Series", plain_place("series-count", "count")],
                 box("controls", id="series-controls"),
                 _fold("Returns and sampling", "preparation-controls"),
                 tools=button([icon("help"), "Help"], does("unfold", "help"), "small quiet", id="more-help"),
@@ -72,7 +73,7 @@ def frame() -> Component:
 
 
 def _section(
-    title: str, *children: Component, tools: Component | None = None, look: str = "windowed-only"
+    title: Any, *children: Component, tools: Component | None = None, look: str = "windowed-only"
 ) -> Component:
     """``look`` says which views show it."""
     return html.Section([box("section-heading", html.H2(title), tools), *children], className=look)
@@ -179,11 +180,20 @@ def _focus(page: Page) -> list[Component]:
     return parts
 
 
+def _count(page: Page) -> str:
+    """Only of so many that their box hides some."""
+    chosen, known = len(page.values["preparation"]["series"]), len(all_series(page.settings))
+    return (
+        "" if chosen <= _SERIES_IN_SIGHT else f"{chosen:,}" if chosen == known else f"{chosen:,} of {known:,}"
+    )
+
+
 def _once(_: Page) -> None:
     return None
 
 
 PANELS = [
+    Panel("series-count", _count),
     Panel(
         "series-controls",
         _series,

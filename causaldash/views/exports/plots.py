@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from causaldash.evidence.doubts import check_as_shown
 from causaldash.views.exports.bundle import Bundle
 from causaldash.views.figures.chance import pair_shares
 from causaldash.views.figures.links import (
@@ -85,7 +86,7 @@ def _links_by_date(bundle: Bundle) -> Plot:
 def _shares(bundle: Bundle) -> Plot:
     title = "How often each link was on"
     if bundle.check:
-        figure = pair_shares(bundle.check)
+        figure = pair_shares(check_as_shown(bundle.check, bundle.leads))
         guide = "A green link beats chance, by passing the dashed line or by one long run."
         if bundle.leads:
             guide = "The colour is the link's verdict, from all dates at once. A weak lead has few windows."

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from causaldash.evidence.doubts import as_shown
 from causaldash.models.leads import Leads
 from causaldash.models.verdict import Verdict
 from causaldash.prices.preparation import Prepared
@@ -22,6 +23,7 @@ from causaldash.views.figures.style import (
 from causaldash.views.figures.time_axis import TimeAxis
 from causaldash.views.words.terms import Pair, link_name
 from causaldash.views.words.units import SizeUnits, how_soon, step_name
+from causaldash.views.words.verdicts import BADGES
 
 _THINNEST, _THICKEST = 4, 11
 _HALF_WIDTH, _LETTER_WIDTH = 172, 6.6
@@ -38,7 +40,9 @@ def spell_label(prepared: Prepared, spell: Any) -> str:
 def spell_bars(found: Leads, prepared: Prepared, heights: dict[Pair, float], axis: str) -> list[Trace]:
     """A bar for each spell, as thick as it is large, with a thin line over the range of each end."""
     spells: list[Any] = [
-        spell for spell in found.spells.itertuples() if (spell.source, spell.target) in heights
+        spell
+        for spell in as_shown(found.spells, found).itertuples()
+        if (spell.source, spell.target) in heights
     ]
     time, traces, named = TimeAxis(found.dates), [], set()
     first_delays: dict[Pair, int] = {}
@@ -112,7 +116,7 @@ def arrow_figure(found: Leads, prepared: Prepared) -> Figure:
     """An arrow for each link with a verdict. It is dotted once it has ended, or if it is the clock."""
     latest: dict[Pair, Any] = {}
     spell: Any
-    for spell in found.spells.itertuples():
+    for spell in as_shown(found.spells, found).itertuples():
         if latest.setdefault((spell.source, spell.target), spell).delay == spell.delay:
             latest[spell.source, spell.target] = spell
     spells = list(latest.values())[:_MOST_ARROWS]
@@ -179,7 +183,7 @@ def _arrow(
 
 def _look(spell: Any) -> tuple[str, str]:
     if spell.verdict != Verdict.LEAD:
-        return "Lead or clock", AMBER
+        return BADGES[spell.verdict].label, AMBER
     return ("Lead, the same way", BLUE) if spell.size > 0 else ("Lead, the other way", RED)
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from causaldash.core.phrases import listed
+from causaldash.evidence.doubts import as_shown
 from causaldash.models.leads import Leads
 from causaldash.prices.preparation import Prepared
 from causaldash.prices.tables import spell_date
@@ -30,7 +31,7 @@ class SpellRow(NamedTuple):
 def spell_rows(leads: Leads, prepared: Prepared) -> list[SpellRow]:
     step, rows = step_name(leads.dates), []
     spell: Any
-    for spell in leads.spells.itertuples():
+    for spell in as_shown(leads.spells, leads).itertuples():
         pair = spell.source, spell.target
         units = SizeUnits.of(prepared, *pair)
         cells = (

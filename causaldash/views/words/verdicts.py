@@ -30,6 +30,9 @@ BADGES: dict[str, Badge] = {
     Verdict.LEAD_OR_CLOCK: Badge(
         "Lead or clock", "undecided", "It beats chance, but a later closing time would look the same."
     ),
+    Verdict.LEAD_OR_NOISE: Badge(
+        "Lead or noise", "undecided", "It beats chance, but noise in the target's quotes would look the same."
+    ),
     Verdict.CLOCK: Badge("Clock", "description", "It shows only where the two returns overlap in time."),
     Verdict.RELATED: Badge(BEYOND_CHANCE, "beats-chance", "Related, which does not say who moves first."),
     Verdict.NO_EVIDENCE: Badge("No evidence", "within-chance", "Chance gives as much."),

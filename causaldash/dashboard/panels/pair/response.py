@@ -13,6 +13,7 @@ from causaldash.dashboard.pair_tasks import RESPONSE, study_of
 from causaldash.dashboard.panels.pair.parts import shown
 from causaldash.dashboard.widgets import awaiting, box, button, plot, sends, verdict
 from causaldash.dashboard.work import Work
+from causaldash.evidence.doubts import as_shown
 from causaldash.models.pair.response import between
 from causaldash.prices.tables import spell_date
 from causaldash.views.figures.pair import dates_figure
@@ -35,7 +36,9 @@ def render(page: Page, work: Work) -> Component:
     ]
     leads = page.leads
     badge = (
-        box("inline aside", "Does it lead?", verdict(leads.links["verdict"][page.pair])) if leads else None
+        box("inline aside", "Does it lead?", verdict(as_shown(leads.links, leads)["verdict"][page.pair]))
+        if leads
+        else None
     )
     heading = box("pair-bar", html.H2(link_name(page.pair)), badge, box("segments", *buttons))
     if isinstance(part, Pending):

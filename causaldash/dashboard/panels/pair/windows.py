@@ -8,6 +8,7 @@ from causaldash.dashboard.page import Page, Pending
 from causaldash.dashboard.tasks import UNKNOWN_BUT_SHORT, Task
 from causaldash.dashboard.widgets import awaiting, box, plot, table, verdict
 from causaldash.dashboard.work import Work
+from causaldash.evidence.doubts import as_shown
 from causaldash.evidence.verdicts import judge_whole_sample
 from causaldash.views.figures.links import pair_figure
 from causaldash.views.words.terms import link_name
@@ -32,7 +33,7 @@ def render(page: Page, _: Work) -> list[Component]:
 def _answers(page: Page) -> Component:
     """The windowed answer for both directions, beside the one from all the data at once."""
     whole, check = page.need(_WHOLE_SAMPLE), page.check
-    links = page.leads.links if page.leads else check.pairs if check else None
+    links = as_shown(page.leads.links, page.leads) if page.leads else check.pairs if check else None
     if isinstance(whole, pd.DataFrame):
         whole = judge_whole_sample(whole, links)
     rows = [
