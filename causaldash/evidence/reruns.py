@@ -135,7 +135,7 @@ class Tally:
         scores = run_scores(every_run, block)
         record["most_windows_on"] = np.bincount(every_run[:, 0], scores).max(initial=0)
         record["longest_run"] = scores.max(initial=0)
-        self.link_count.add(np.count_nonzero(links, axis=1))
+        self.link_count.add(np.einsum("wp->w", links, dtype=np.int64))
         if block.p_values is not None:
             self.smallest_p.add(np.fmin.reduce(block.p_values))
         if watched.unevenness is not None:

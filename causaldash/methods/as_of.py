@@ -34,10 +34,13 @@ def measure_as_seen(test: SignificanceTest, clock: Clock, window: int, step: int
         answers |= {target: columns_into(whole, count, target) for target in plain}
     else:
         answers |= {target: test.test_into(values, target, window, step) for target in plain}
-    order = np.argsort(np.concatenate([pairs_into(count, target) for target in answers]))
+    columns = [pairs_into(count, target) for target in answers]
 
     def joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
-        return np.concatenate(parts, axis=1).take(order, axis=1)
+        whole = np.empty((len(parts[0]), count * (count - 1)), parts[0].dtype)
+        for places, part in zip(columns, parts, strict=True):
+            whole[:, places] = part
+        return whole
 
     details = {name: joined([figures[name] for _, figures in answers.values()]) for name in answers[0][1]}
     return test.judged(joined([p_values for p_values, _ in answers.values()]), details)
