@@ -15,6 +15,7 @@ from causaldash.views.figures.chance import pair_shares
 from causaldash.views.findings import findings
 from causaldash.views.words.verdicts import BADGES
 from tests.support.panels import as_prices, garch_returns, with_lead
+from tests.support.worlds import noisy_quote
 
 CASES = {
     "long windows": lambda: cd.analyze(cd.example("planted"), window=250),
@@ -97,3 +98,8 @@ def test_a_directed_method_that_is_no_test_speaks_in_its_own_words(monkeypatch):
     assert "signs that match" in report
     for words in ("with or against", "reflects same-day", "helped predict", "ups and downs"):
         assert words not in report
+
+
+def test_the_exported_spells_carry_their_doubt():
+    bundle = Bundle(cd.analyze(as_prices(noisy_quote(0)), closes="together"), None, "Title", "")
+    assert set(pd.read_csv(io.BytesIO(EXPORTS["spells.csv"].write(bundle)))["doubt"]) == {"quote noise"}

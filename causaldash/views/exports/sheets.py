@@ -116,7 +116,9 @@ SHEETS = {
     "spells.csv": Sheet(
         "Spells",
         "Each straight-line lead that beats chance: its delay, dates and size, with their 95% ranges.",
-        lambda bundle: bundle.result.leads.spells,
+        lambda bundle: bundle.result.leads.spells.join(
+            bundle.result.leads.links["doubt"], on=["source", "target"]
+        ),
     ),
     "links.csv": Sheet(
         "Links by date",
