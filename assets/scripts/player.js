@@ -15,8 +15,16 @@
     return frame < 0 ? lastFrame() : frame;
   };
 
+  // As the plots have it. Thousands of dates as text would slow every move of the window.
+  function dateOf(frame) {
+    const { unit, ticks } = app.history.dates;
+    if (!unit) return ticks[frame];
+    const text = new Date(ticks[frame] * (unit === "D" ? 86_400_000 : 1000)).toISOString();
+    return text.slice(0, unit === "D" ? 10 : 19);
+  }
+
   function pointAt(frame, withCursor) {
-    const date = app.history.dates[frame];
+    const date = dateOf(frame);
     slider.value = frame;
     slider.ariaValueText = app.byId("player-date").textContent = app.spellDate(date);
     app.placeCursor(app.byId("cursor"), "timeline", withCursor ? date : null);
@@ -84,7 +92,7 @@
       band.style.width = 0;
       if (event.type === "pointercancel") return;
       const [from, to] = span(event);
-      const frames = [from, to].map((pixel) => firstFrameFrom((frame) => scale.d2p(app.history.dates[frame]) < pixel));
+      const frames = [from, to].map((pixel) => firstFrameFrom((frame) => scale.d2p(dateOf(frame)) < pixel));
       if (to - from < SHORTEST_DRAG) selectFrames("date", frames.slice(0, 1));
       else selectFrames("period", frames);
     };

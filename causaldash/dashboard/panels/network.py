@@ -34,7 +34,7 @@ def _history(page: Page) -> dict[str, Any]:
     wanted = np.union1d(nodes, page.work.placement.nodes)
     return {
         "windows": windows,
-        "dates": TimeAxis(result.dates).at(windows),
+        "dates": TimeAxis(result.dates).counted(windows),
         "nodes": nodes,
         "diagram": diagram_shapes(result) if result.states else None,
         "symbols": [

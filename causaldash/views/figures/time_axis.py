@@ -50,6 +50,12 @@ class TimeAxis:
         values = self._values[positions]
         return (np.datetime_as_string(values, self._unit) if self._unit else values).tolist()
 
+    def counted(self, positions: Ints) -> dict[str, Any]:
+        """For a script: whole ``ticks`` of a ``unit``, "D" or "s", from 1970; without one, rows."""
+        values = self._values[positions]
+        ticks = values.astype(f"datetime64[{self._unit}]").view(np.int64) if self._unit else values
+        return {"unit": self._unit, "ticks": ticks}
+
     @property
     def ends(self) -> list[Any]:
         return self.at([0, -1])
