@@ -13,6 +13,7 @@
   let sent = null;
   let wanted = false;
   let values = {};
+  let page = null;
   let gesture = { name: "load", at: 0, fresh: false };
 
   app.session = session;
@@ -87,10 +88,14 @@
     Object.assign(session, { shown: reply.shown, have: reply.have, kept: reply.kept });
     if (!sent.overtaken) session.link = reply.link;
     const { tab, presenting, one_pair: onePair } = reply.values.view;
-    if (tab !== document.body.dataset.tab) document.querySelector("main").scrollTop = 0;
+    // The answer, and any question that it asks, are at the top of another page or of other prices.
+    const { example, upload } = reply.values.source;
+    const next = JSON.stringify([tab, onePair, example, upload]);
+    if (next !== page || sent.changes.some((change) => change.uploaded)) document.querySelector("main").scrollTop = 0;
+    page = next;
     Object.assign(document.body.dataset, { tab, presenting, onePair, outdated: reply.outdated, empty: !reply.shown });
     document.title = `${reply.title} · causaldash`;
-    app.data = { upload: reply.values.source.upload };
+    app.data = { upload };
     app.view = reply.values.view;
     values = reply.values;
     if (sent.changes.some((change) => change.open || change.uploaded)) app.toast(reply.remark, 20000);

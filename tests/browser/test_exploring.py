@@ -213,3 +213,17 @@ def test_hovering_spells_out_a_four_letter_state(app):
     app.page.evaluate("(label) => void cy.$(`node[label='${label}']`).emit('mouseover')", hub)
     assert hub == "NcNc"
     assert "Gold moves moderately against Dollar index" in app.text("#tip")
+
+
+def test_another_page_or_other_prices_open_at_the_top(app):
+    main = app.page.locator("main")
+
+    def after_scrolling(action):
+        assert main.evaluate("(main) => { main.scrollTop = 300; return main.scrollTop; }") > 0
+        action()
+        return main.evaluate("(main) => main.scrollTop")
+
+    app.view("Links")
+    assert after_scrolling(lambda: app.from_menu("Choose data", "Oil and three fuels")) == 0
+    assert after_scrolling(lambda: app.click("WTI oil → Propane")) == 0
+    assert after_scrolling(lambda: app.click("Long-run tie")) > 0
