@@ -172,6 +172,14 @@ def test_wandering_levels_are_not_explosive():
     assert of(RETURNS.cumsum(), window=250).total.notna().all()
 
 
+def test_the_longer_window_offered_against_noise_leaves_a_history():
+    year = garch_returns(29, 252, seed=0)
+    remedies = [
+        remedy for notice in spillover_notices(of(year, lag=2, window=126)) for remedy in notice.remedies
+    ]
+    assert [remedy.label for remedy in remedies if "window" in remedy.label] == ["Use a window of 189"]
+
+
 def test_too_many_series_are_refused_with_a_window_that_works():
     wide = garch_returns(30, 900, seed=0)
     with pytest.raises(cd.InputError, match="shortest that works is 246") as refusal:

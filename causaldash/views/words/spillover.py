@@ -149,9 +149,10 @@ def _noisy(found: Spillover) -> Notice | None:
     if found.unrelated.mean < _MOSTLY_NOISE:
         return None
     lag, _, window = found.design
-    longer = max(2 * window, ample_window(len(found.series), lag))
+    # A window of all the dates would leave no history to draw.
+    longer = min(max(2 * window, ample_window(len(found.series), lag)), 3 * len(found.values) // 4)
     remedies = [Remedy("Use a lag of 1", {"spillover": {"lag": 1}})] if lag > 1 else []
-    if longer <= len(found.values):
+    if longer > window:
         remedies.append(Remedy(f"Use a window of {longer:,}", {"spillover": {"window": longer}}))
     return Notice(
         f"Unrelated series would already give a spillover of {found.unrelated.mean:.0f}% here, so much "
