@@ -62,6 +62,11 @@ def test_a_reversal_on_the_way_is_told():
     assert re.search(r"Then it reversed, to 0\.[56]\d% the other way \(.*\)\. Since about", said(returns)[0])
 
 
+def test_a_lead_that_came_back_before_it_ended_is_told():
+    returns = with_lead(led(1.2, slice(0, 250)), "S0", "S1", 0.8, slice(500, 700))
+    assert re.search(r"\)\. From about .* to .* it was 0\.\d\d% \(.*\)\. Since then ", said(returns)[0])
+
+
 def test_a_lead_that_may_be_the_clock_is_not_said_to_end_when_it_only_shrank():
     returns = with_lead(led(0.6, slice(0, 450)), "S0", "S1", 0.3)
     assert re.search(r"Since then it has been .*\. Is S0 priced later", said(returns, closes=None)[0])

@@ -135,7 +135,7 @@ class LeadWords:
         return [f"But {_amount(units, running[0])} still follows {how_soon(running[0].delay, self.step)}."]
 
     def _afterwards(self, units: SizeUnits, pieces: list[Any], main: Any) -> list[str]:
-        """What has become of the ``main`` piece: a reversal on the way, if any, and the latest piece."""
+        """What has become of the ``main`` piece: a reversal or last spell on the way, and the latest."""
         later = [piece for piece in pieces if piece.from_date > main.from_date]
         if not later:
             return []
@@ -148,6 +148,10 @@ class LeadWords:
             amount = _amount(units, turn) + (" the same way" if turn.size > 0 else "")
             when = "Then" if turn is later[0] else f"{self.when(turn)},"
             sentences.append(f"{when} it reversed, to {amount} ({_range(units, turn)}).")
+        elif not latest.active and (last := [piece for piece in between if piece.active][-1:]):
+            # The date of the end would otherwise follow from nothing that was said.
+            sentences.append(f"{self.when(last[0])} {_beside(units, last[0], main, 'was')}.")
+            return [*sentences, f"Since then {_beside(units, latest, main, 'has been')}."]
         since = f"about {self._end(latest, 'from')}" if between else "then"
         return [*sentences, f"Since {since} {_beside(units, latest, main, 'has been')}."]
 
