@@ -43,6 +43,10 @@ class Derived(Options):
         return f"({text}) / {self.per}" if len(self.weights) > 1 else f"{text} / {self.per}"
 
 
+def spreads_of(derived: Sequence[Derived]) -> set[str]:
+    return {each.name for each in derived if each.is_spread}
+
+
 def from_flags(derived: Any) -> Any:
     """The command line gives each as JSON text."""
     if not isinstance(derived, list | tuple):

@@ -14,7 +14,7 @@ from causaldash.core.options import Options
 from causaldash.prices.clock import Clock, clock_of
 from causaldash.prices.closes import TOGETHER, carried_closes, checked_closes, closes_by_series, is_hour
 from causaldash.prices.coverage import coverage_table, no_overlap, shortened_sample
-from causaldash.prices.derived import Derived, from_flags, with_derived
+from causaldash.prices.derived import Derived, from_flags, spreads_of, with_derived
 from causaldash.prices.jumps import Jump, adjusted, find_jumps, overnight, tamed
 from causaldash.prices.periods import join_periods
 from causaldash.prices.sampling import before_joining, check_one_clock, has_times, sample
@@ -153,9 +153,8 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
             f'"{names[column]}" is infinite on {spell_date(table.index[row])}. Blank that value.'
         )
     chosen = [(options.transforms or {}).get(name, options.transform) for name in names]
-    spreads = {each.name for each in options.derived if each.is_spread}
     chosen = [
-        "difference" if transform == "auto" and name in spreads else transform
+        "difference" if transform == "auto" and name in spreads_of(options.derived) else transform
         for name, transform in zip(names, chosen, strict=True)
     ]
     transforms = resolve_transforms(chosen, values)
@@ -200,7 +199,8 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
         rows = sample(rows, options.sampling)
     joined = pd.DataFrame(_values_at(quoted, rows), rows.index, names, copy=False)
 
-    tested, jumps = _with_wild_moves_tamed(quoted, chosen, applied, options.keep_wild)
+    left_out = _cells_at(quoted, table.iloc[np.flatnonzero(non_positive.any(axis=1))])
+    tested, jumps = _with_wild_moves_tamed(quoted, left_out, chosen, applied, options.keep_wild)
     levels = joined if tested is quoted else pd.DataFrame(_values_at(tested, rows), rows.index, names)
     returns = _transformed(levels, applied)
     clock = clock_of(tested, rows, returns, applied, closes, options.shifts or {})
@@ -227,12 +227,13 @@ def prepare(prices: pd.DataFrame, options: Preparation) -> Prepared:
 
 
 def _with_wild_moves_tamed(
-    quoted: pd.DataFrame, chosen: list[Transform], applied: list[Transform], keep: bool
+    quoted: pd.DataFrame, left_out: Flags, chosen: list[Transform], applied: list[Transform], keep: bool
 ) -> tuple[pd.DataFrame, list[Jump]]:
     """The values to test, and their jumps. Levels are tamed, so that every use of them agrees."""
+    counted = quoted.mask(left_out) if left_out.any() else quoted
     found = {
         name: (jumps, transform)
-        for (name, column), asked, transform in zip(quoted.items(), chosen, applied, strict=True)
+        for (name, column), asked, transform in zip(counted.items(), chosen, applied, strict=True)
         if asked not in KEEPS_FIRST_DATE and (jumps := find_jumps(column, transform))
     }
     if found and not keep:
@@ -254,9 +255,14 @@ def _transformed(levels: pd.DataFrame, transforms: list[Transform]) -> pd.DataFr
 
 
 def _on_own_dates(quoted: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    used = np.zeros(quoted.shape, bool)
-    np.put_along_axis(used, rows.to_numpy(dtype=np.int64), True, axis=0)
-    return quoted.where(used).dropna(how="all")
+    return quoted.where(_cells_at(quoted, rows)).dropna(how="all")
+
+
+def _cells_at(quoted: pd.DataFrame, rows: pd.DataFrame) -> Flags:
+    """(dates, series): each series' own ``rows`` of ``quoted``."""
+    cells = np.zeros(quoted.shape, bool)
+    np.put_along_axis(cells, rows.to_numpy(dtype=np.int64), True, axis=0)
+    return cells
 
 
 def _values_at(quoted: pd.DataFrame, rows: pd.DataFrame) -> Floats:

@@ -1,5 +1,6 @@
 """What a careful analyst would notice in a table of prices before trusting any test on it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -41,8 +42,11 @@ class Observation:
     message: str
 
 
-def inspect_prices(prices: pd.DataFrame) -> list[Observation]:
-    """Likely typos, splits, stale stretches, pegs and copies: the worst few of each kind come singly."""
+def inspect_prices(prices: pd.DataFrame, spreads: Collection[str] = ()) -> list[Observation]:
+    """Likely typos, splits, stale stretches, pegs and copies: the worst few of each kind come singly.
+
+    ``spreads`` come near zero, where any move is by a large factor, so they have no splits.
+    """
     values = as_numbers(prices)
     table = pd.DataFrame(np.where(np.isfinite(values), values, np.nan), prices.index, prices.columns.map(str))
     table = table[~table.index.duplicated()].sort_index()
@@ -52,7 +56,9 @@ def inspect_prices(prices: pd.DataFrame) -> list[Observation]:
     spikes = _worst_first([_spikes(column, table) for column in moving])
     groups = {
         "have spikes that look like typos": spikes,
-        "jump by a round factor": [found for column in moving if (found := _splits(column, spikes))],
+        "jump by a round factor": [
+            found for column in moving if column.name not in spreads and (found := _splits(column, spikes))
+        ],
         "have stale stretches": _worst_first([_stale_stretches(column) for column in moving]),
         "hardly move": pegged,
         **_repeats(table[[column.name for column in moving]]),

@@ -17,15 +17,16 @@ _MOST_VALUES = 20_000
 def stationarity_table(prepared: Prepared) -> pd.DataFrame:
     """ADF with a constant and BIC lags, before and after the transform, on the last 20,000 values at most.
 
-    Null hypothesis: the series wanders (has a unit root).
+    Null hypothesis: the series wanders (has a unit root). "steady" takes 1%, as it does for ties.
     """
     stages = {"before": prepared.prices, "after": prepared.returns}
     index = pd.MultiIndex.from_product([prepared.returns.columns, list(stages)], names=["series", "stage"])
     columns = [stages[stage][name].to_numpy()[-_MOST_VALUES:] for name, stage in index]
     rows = list(run_tasks(_dickey_fuller, columns, "Testing stationarity"))
     table = pd.DataFrame(rows, index, ["statistic", "p_value", "lags"])
-    untestable, steady = table["p_value"].isna(), table["p_value"] < 0.05
-    return table.assign(verdict=np.select([untestable, steady], ["cannot be tested", "steady"], "may wander"))
+    p = table["p_value"]
+    verdicts = {"cannot be tested": p.isna(), "steady": p < 0.01, "borderline": p < 0.05}
+    return table.assign(verdict=np.select(list(verdicts.values()), list(verdicts), "may wander"))
 
 
 def stationarity_seconds(prepared: Prepared) -> float:

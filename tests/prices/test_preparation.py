@@ -161,3 +161,20 @@ def test_the_adf_lags_are_those_that_statsmodels_chooses(days, memory):
     assert found.tolist() == [
         adfuller(prices[name], autolag="BIC", result_object=True).statistic for name in prices
     ]
+
+
+def test_a_date_left_out_for_a_negative_price_is_no_jump_in_a_spread(prices):
+    prices.iloc[100, 0] = -400
+    derived = [{"name": "Gap", "weights": {"S1": 1, "S0": -1}}]
+    found = prepared(prices, derived=derived, skip_non_positive=True)
+    assert found.jumps == ()
+    by_date = prepared(prices, derived=derived, skip_dates=[prices.index[100]])
+    pd.testing.assert_frame_equal(found.returns, by_date.returns)
+
+
+def test_a_series_that_passes_at_5_percent_only_is_not_called_steady():
+    walks = as_prices(garch_returns(60, 300, seed=0))
+    table = stationarity_table(prepared(walks))
+    between = table["p_value"].between(0.01, 0.05)
+    assert set(table["verdict"][between]) == {"borderline"}
+    assert table["p_value"][table["verdict"] == "steady"].max() < 0.01

@@ -96,3 +96,10 @@ def test_lead_lag_peaks_at_a_positive_lag_when_the_source_leads():
     np.testing.assert_allclose(lead_lag(returns, "S1", "S0", max_lag=3), profile[::-1])
     with pytest.raises(InputError, match='no series "S9"'):
         lead_lag(returns, "S0", "S9")
+
+
+def test_a_spread_has_no_splits():
+    prices = as_prices(garch_returns(2, 300, seed=0))
+    prices.iloc[150:, 0] /= 4
+    assert [found.kind for found in inspect_prices(prices)] == ["jump"]
+    assert inspect_prices(prices, spreads={"S0"}) == []

@@ -14,6 +14,7 @@ from causaldash.dashboard.panels import files
 from causaldash.dashboard.panels.pair.chooser import pair_chooser
 from causaldash.dashboard.tasks import Task
 from causaldash.dashboard.widgets import awaiting, box, button, card, does, message, plot, table
+from causaldash.prices.derived import spreads_of
 from causaldash.prices.preparation import Prepared
 from causaldash.prices.quality import Observation, inspect_prices
 from causaldash.prices.stationarity import stationarity_seconds, stationarity_table
@@ -25,7 +26,6 @@ from causaldash.views.words.terms import spell_number, spell_p
 from causaldash.views.words.values import standing_choices, value_notices
 
 _MOST_ROWS = 60
-_STATIONARITY = {"steady": "Steady", "may wander": "May wander", "cannot be tested": "Cannot be tested"}
 
 _STATIONARITY_TESTS = Task(
     "Testing stationarity",
@@ -37,7 +37,9 @@ _ODDITIES = Task(
     "Looking for oddities",
     lambda work: work.analysis.prepared_key,
     lambda work: 5e-7 * work.analysis.prepared.prices.size,
-    lambda work: inspect_prices(work.analysis.prepared.as_dated),
+    lambda work: inspect_prices(
+        work.analysis.prepared.as_dated, spreads_of(work.analysis.settings.preparation.derived)
+    ),
 )
 
 
@@ -104,9 +106,9 @@ def _coverage(page: Page, prepared: Prepared) -> Component:
         if isinstance(stationarity, Pending):
             return "…"
         test = stationarity.loc[[(name, stage)]].iloc[0]
-        worrying = stage == "after" and test["verdict"] != "steady"
+        worrying = stage == "after" and test["verdict"] not in ("steady", "borderline")
         detail = f" {spell_number(test['statistic'], '.2f')}, p {spell_p(test['p_value'])}"
-        badge = html.Span(_STATIONARITY[test["verdict"]], className="badge bad" if worrying else "badge")
+        badge = html.Span(test["verdict"].capitalize(), className="badge bad" if worrying else "badge")
         return [badge, html.Div(detail, className="help")]
 
     def row(name: str, facts: pd.Series) -> tuple[Any, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from causaldash.core.errors import Notice, Remedy
 from causaldash.core.phrases import counted, listed
+from causaldash.prices.derived import spreads_of
 from causaldash.prices.jumps import Jump, describe_jump
 from causaldash.prices.preparation import Preparation, Prepared
 from causaldash.prices.tables import spell_date
@@ -89,7 +90,7 @@ def _nights(prepared: Prepared, options: Preparation) -> Notice | None:
 
 
 def _automatic_choices(prepared: Prepared, options: Preparation) -> Notice | None:
-    sentences, spreads = [], {each.name for each in options.derived if each.is_spread}
+    sentences, spreads = [], spreads_of(options.derived)
     for transform, reason in _AUTOMATIC.items():
         names = [
             name
