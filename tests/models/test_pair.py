@@ -121,6 +121,13 @@ def test_few_unrelated_panels_get_a_tie():
     assert sum(bool(found.tied) for found in panels) <= 5
 
 
+def test_one_pair_with_wild_moves_does_not_hide_the_ties_of_others(reference):
+    ties = cd.ties(analysed(cd.read_prices(reference / "crude4_2001_2011.csv")))
+    assert ties.of("brent", "dubai").p < 0.02
+    passing = ties.tests["statistic"] < ties.critical_values
+    assert passing.tolist() == (ties.tests["verdict"] == "tied").tolist()
+
+
 def test_what_cannot_be_tied_says_why():
     prices = random_walks(2, 600, 0)
     moves = RETURNS["S0"][:600]

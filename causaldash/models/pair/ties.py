@@ -20,6 +20,7 @@ or there are no levels or too few."""
 FEWEST_VALUES = 60
 MOST_SERIES = 100
 _STEADY_LEVEL = 0.01
+_FIFTH_PERCENTILE = (1 + DRAWS) // 20 - 1
 _MOST_OF_THE_CLOSING = 2 / 3
 _ADJUSTMENT_LAGS = 5
 _VOLATILITY_SPAN = 30
@@ -112,8 +113,8 @@ class Ties:
     tests: pd.DataFrame
     """By (first, second): ``verdict``, ``statistic``, ``p`` and ``p_alone``."""
     steady: tuple[str, ...]
-    critical_value: float
-    """What a statistic must be below."""
+    critical_values: pd.Series
+    """What each pair's statistic must be below."""
     lags: int
 
     @property
@@ -173,8 +174,11 @@ def find_ties(series: Series) -> Ties:
     wandering = ~(steady[first] | steady[second])
     statistics, alone = (np.where(wandering, values[first, second], np.nan) for values in (found, alone))
     tested = ~np.isnan(statistics)
-    lowest = np.sort(np.fmin.reduce(drawn[:, first[tested], second[tested]], axis=1, initial=np.nan))
-    p = np.where(tested, (1 + np.searchsorted(lowest, statistics, "right")) / (1 + DRAWS), np.nan)
+    # Each pair in units of its own 5% point, or one pair with wild moves would raise the bar for all.
+    of_pairs = drawn[:, first, second]
+    scales = np.where(tested, np.fmax(-np.sort(of_pairs, axis=0)[_FIFTH_PERCENTILE], 1), np.nan)
+    lowest = np.sort(np.fmin.reduce(of_pairs / scales, axis=1, initial=np.nan))
+    p = np.where(tested, (1 + np.searchsorted(lowest, statistics / scales, "right")) / (1 + DRAWS), np.nan)
     verdicts = np.select(
         [~(testable[first] & testable[second]), ~wandering, ~tested, p <= LEVEL],
         ["untestable", "steady", "identical", "tied"],
@@ -182,7 +186,9 @@ def find_ties(series: Series) -> Ties:
     )
     pairs = pd.MultiIndex.from_arrays([names[first], names[second]], names=["first", "second"])
     tests = pd.DataFrame({"verdict": verdicts, "statistic": statistics, "p": p, "p_alone": alone}, pairs)
-    return Ties(series, tests, tuple(names[steady]), float(lowest[(1 + DRAWS) // 20 - 1]), lags)
+    return Ties(
+        series, tests, tuple(names[steady]), pd.Series(lowest[_FIFTH_PERCENTILE] * scales, pairs), lags
+    )
 
 
 def half_life(gap: pd.Series) -> tuple[float, float, float]:

@@ -112,13 +112,13 @@ def speeds_table(tie: Tie) -> Table:
 
 def ties_table(ties: Ties) -> Table:
     note = (
-        f"Second = intercept + slope × first, in logs for prices tested as returns. p allows for "
-        f"{counted(ties.tested, 'pair')}; the 5% critical value is {spell_number(ties.critical_value, _TWO)}."
+        f"Second = intercept + slope × first, in logs for prices tested as returns. The critical value "
+        f"and p allow for {counted(ties.tested, 'pair')}."
     )
     return _table(
         "Long-run ties",
         note,
-        ties.table.sort_values("statistic", kind="stable"),
+        ties.table.assign(critical_value=ties.critical_values).sort_values("statistic", kind="stable"),
         first=Heading("First"),
         second=Heading("Second"),
         verdict=Heading("Verdict"),
@@ -128,6 +128,7 @@ def ties_table(ties: Ties) -> Table:
         half_life=Heading("Half-life", ",.1f"),
         gap_now=Heading("Latest gap", ".3g"),
         adjuster=Heading("Who adjusts"),
+        critical_value=Heading("5% critical value", _TWO),
     )
 
 
