@@ -32,7 +32,7 @@ def claims(series: int, old: int, new: int, then: float, now: float, seed: int) 
     returns["S1"] += sizes * returns["S0"].shift(fill_value=0)
     prices, options = as_prices(returns), Preparation(closes="together")
     before, after = (find_leads(prepare(part, options), LeadOptions()) for part in (prices[:old], prices))
-    return {change.kind for change in lead_changes(before, after)} - {"flicker"}
+    return {change.kind for change in lead_changes(before, after) if change.is_firm}
 
 
 if __name__ == "__main__":

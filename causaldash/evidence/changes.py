@@ -14,6 +14,8 @@ from causaldash.pipeline.spillover import latest_spillover
 
 # A link has come or gone only if its p went from beyond one of these to beyond the other.
 _SURE, _NO_SIGN = 0.01, 0.2
+# A change takes a while to show, so one dated within this last share of the earlier prices is still news.
+_RECENT_SHARE = 0.25
 NOTABLE_POINTS = 5
 """A smaller move of the spillover total is not remarked on."""
 
@@ -28,6 +30,12 @@ class LeadChange(NamedTuple):
     """The one that is running; for a lead that ended, the one that did."""
     in_part: bool = False
     """Only one delay began or ended, and the link runs at another."""
+    long_ago: bool = False
+    """It is dated far back in the earlier prices, which the search now reads another way. That is no news."""
+
+    @property
+    def is_firm(self) -> bool:
+        return self.kind != "flicker" and not self.long_ago
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +49,7 @@ class Changes:
 
     @property
     def firm(self) -> list[LeadChange]:
-        return [change for change in self.leads if change.kind != "flicker"]
+        return [change for change in self.leads if change.is_firm]
 
     @property
     def moved(self) -> bool:
@@ -76,14 +84,23 @@ def _clusters(result: Result, earlier: Any) -> tuple[int, int] | None:
 def lead_changes(before: Leads, after: Leads) -> list[LeadChange]:
     """Of the leads that run to the last date, before or after. A link with several gives its largest."""
     then, now, changes = _spells(before), _spells(after), []
+    recent = before.dates[int((1 - _RECENT_SHARE) * len(before.dates))]
     for pair in dict.fromkeys([*now, *then]):
         if found := list(_of_link(pair, before, after, then.get(pair, []), now.get(pair, []))):
-            changes.append(max(found, key=_weight))
+            dated = (change._replace(long_ago=_is_before(change, recent)) for change in found)
+            changes.append(max(dated, key=_weight))
     return sorted(changes, key=lambda change: change.in_part)
 
 
-def _weight(change: LeadChange) -> tuple[bool, float]:
-    return change.kind != "flicker", abs((change.after or change.before).size)
+def _is_before(change: LeadChange, date: Any) -> bool:
+    """Whether the whole range of the change's date is."""
+    if change.kind == "ended":
+        return bool(change.after.to_latest < date)
+    return change.kind in ("began", "resized") and bool(change.after.from_latest < date)
+
+
+def _weight(change: LeadChange) -> tuple[bool, bool, float]:
+    return change.is_firm, change.kind != "flicker", abs((change.after or change.before).size)
 
 
 def _spells(leads: Leads) -> dict[Pair, list[Any]]:

@@ -40,6 +40,18 @@ def test_a_lead_that_was_near_the_line_is_told_once_when_it_becomes_sure():
     assert lead_changes(sure, sure) == []
 
 
+@pytest.mark.parametrize(("then", "now", "words"), [(0.5, 0, "ended around"), (0, 0.5, "begun around")])
+def test_a_change_dated_far_back_is_told_but_is_no_news(then, now, words):
+    changes, result = changes_of(then, now, old=600, new=1400)
+    # The earlier search, had it seen nearly all these dates and still read them as it did.
+    earlier = cd.leads(cd.run(result.prepared.prices[:600], SETTINGS))
+    earlier = replace(earlier, dates=result.leads.dates[:-5])
+    changes = replace(changes, leads=lead_changes(earlier, result.leads))
+    assert title_of_changes(changes).endswith("changed beyond flicker")
+    said = " ".join(finding.text for finding in change_findings(changes, result))
+    assert f"no news: S0 → S1 seems to have {words}" in said
+
+
 @pytest.mark.parametrize("size", [0, 0.4])
 def test_more_of_the_same_is_no_change(size):
     changes, result = changes_of(size, size, new=5)

@@ -80,6 +80,9 @@ def change_findings(changes: Changes, result: Result) -> list[Finding]:
     if edge := [link_name(change.pair) for change in changes.leads if change.kind == "flicker"]:
         text = f"Near the line, and too close to call a change: {listed(edge)}."
         found.append(Finding(text, "within-chance"))
+    if redated := [_redated(change) for change in changes.leads if change.long_ago]:
+        text = f"The older prices now read a little differently, which is no news: {listed(redated, 3)}."
+        found.append(Finding(text, "within-chance"))
     since = spell_date(changes.last_dates[0])
     if changes.clusters:
         names = group_names(Backing(result, result.leads), "cluster")
@@ -118,6 +121,12 @@ def _lead(change: LeadChange, result: Result) -> Finding:
         case _:
             text = f"{link} no longer beats chance."
     return Finding(text, "undecided" if _may_be_the_clock(change) else "beats-chance")
+
+
+def _redated(change: LeadChange) -> str:
+    verb = {"began": "begun", "ended": "ended", "resized": "changed size"}[change.kind]
+    when = _when(change.after, "to" if change.kind == "ended" else "from")
+    return f"{link_name(change.pair)} seems to have {'changed' if change.in_part else verb} around {when}"
 
 
 def _may_be_the_clock(change: LeadChange) -> bool:
