@@ -101,3 +101,7 @@ def test_notices_speak_only_when_there_is_something_to_say():
     assert said(noise) == ""
     assert "Links of S2 cannot be tested" in said(noise.assign(S2=0.0))
     assert "hardly repeat" in said(garch_returns(12, 900, seed=0))
+
+
+def test_a_lone_date_is_its_axis_only_tick():
+    assert TimeAxis(pd.to_datetime(["2008-12-31"])).axis()["tickvals"] == ["2008-12-31"]

@@ -62,7 +62,9 @@ class TimeAxis:
 
     def axis(self, **more: Any) -> dict[str, Any]:
         kind = {"type": "date", "hoverformat": "%Y-%m-%d" if self._unit == "D" else "%Y-%m-%d %H:%M"}
-        return {**(kind if self._unit else {}), "range": self.ends, "showgrid": False, **more}
+        # Round a lone date, Plotly would mark fractions of a second.
+        lone = {"tickvals": self.at([0]), "tickformat": kind["hoverformat"]} if len(self.dates) == 1 else {}
+        return {**(kind | lone if self._unit else {}), "range": self.ends, "showgrid": False, **more}
 
     def figure(
         self,

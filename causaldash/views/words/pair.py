@@ -97,6 +97,7 @@ class PairWords:
                 f"There is no evidence that {source}’s past would have improved {forecasts}: the gain over "
                 f"{target}’s own past was {gain} of the squared error ({low} to {high})."
             )
+        gain = "under 0.1%" if found.gain < 0.0005 else gain
         said = f"{source}’s past would have cut the squared error in {forecasts} by {gain} ({low} to {high})."
         if found.low <= 0:
             said += f" It does carry information ({p_is(found.p)}), but too little to be sure of a gain."
