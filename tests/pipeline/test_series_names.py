@@ -6,7 +6,7 @@ import causaldash as cd
 from causaldash.dashboard.state import View
 from causaldash.pipeline.series_names import IN_SETTINGS, IN_VIEW, named_series, with_renamed_series
 
-NO_SERIES = {"source", "events", "title", "note", "pinned", "pair_dates", "method_windows"}
+NO_SERIES = {"source", "events", "title", "note", "pinned", "pair_dates", "spillover_date", "method_windows"}
 
 
 def holds_text(kind):
