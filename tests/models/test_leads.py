@@ -120,6 +120,7 @@ def test_a_late_copy_and_noise_in_a_quote_are_named():
     copied = leads(returns.assign(S1=returns["S0"].shift(2, fill_value=0.01))).links.loc[PAIR]
     assert copied[["verdict", "doubt"]].tolist() == ["clock", "copy"]
     assert leads(worlds.noisy_quote(0)).links["doubt"][PAIR] == "quote noise"
+    assert leads(worlds.noisy_quote(0), closes=None).links["doubt"][PAIR] == ""
 
 
 def test_scale_and_one_wild_value_change_no_verdict():

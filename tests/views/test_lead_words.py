@@ -105,6 +105,22 @@ def test_links_into_one_target_are_grouped_and_the_rest_counted():
     assert said(returns)[2].startswith("Three more leads beat chance: S0 → ")
 
 
+def test_a_lead_on_other_dates_is_not_called_an_echo():
+    returns = with_lead(garch_returns(3, 1800, seed=0, correlation=0.4), "S0", "S2", 0.9, slice(0, 600))
+    first = said(with_lead(returns, "S1", "S2", 0.9, slice(1200, None)))[0]
+    assert re.search(r"S\d led S2 too\.", first)
+
+
+def test_the_desks_headline_is_the_surest_lead_and_not_the_first_series(reference):
+    prices = cd.read_prices(reference / "eia_energy_spot_daily.csv")[
+        ["wti", "brent", "gasoline_ny", "heating_oil_ny", "jet_fuel_gulf"]
+    ]
+    closes = dict.fromkeys(prices, "14:30 America/New_York") | {"brent": "16:30 Europe/London"}
+    result = cd.analyze(prices, start="2010", closes=closes, skip_non_positive=True, step=50)
+    (text,) = (one.text for one in findings(result, None) if "in heating_oil_ny" in one.text)
+    assert text.index("jet_fuel_gulf") < text.index("brent")
+
+
 def test_no_lead_says_what_is_ruled_out_and_how_they_move_together():
     result = cd.analyze(as_prices(garch_returns(2, 3000, 0, correlation=0.8)), closes="together")
     first, second = (finding.text for finding in findings(result, None))

@@ -45,11 +45,15 @@ def render(page: Page) -> list[Component]:
         control(ChanceOptions, ["chance", name], value) for name, value in page.values["chance"].items()
     ]
     check = page.check
+    rival = (
+        "The network faces a harder rival: your own links, held constant."
+        if page.settings.chance.null == "no-lead"
+        else "The network is set beside the same shuffles, and gets no verdict."
+    )
     introduction = card(
         "Is it real?",
         "The analysis is rerun on made-up data that resemble yours. A link counts only if data with nothing "
-        "to find show one as strong at most one time in twenty. The network faces a harder rival: your own "
-        "links, held constant.",
+        f"to find show one as strong at most one time in twenty. {rival}",
         html.P(f"{title_of_findings(page.result, check).text}.", className="answer") if check else None,
         html.P(how_sure(page.result, check)) if check else None,
         html.Details([html.Summary("Options of the check"), box("form", *options)], className="editing"),

@@ -47,10 +47,16 @@ def follow_up(candidate: Candidate) -> Lead:
     if _is_copy(search.returns[source], search.returns[target], first + held_back):
         return Lead(Verdict.CLOCK, {}, "copy", first + held_back)
     pieces = _pieces_by_delay(candidate, view, row, first)
-    noisy = first == 1 and _is_quote_noise(view.target, view.others[row], earlier, pieces[first])
+    verdict = _verdict(candidate)
+    # Until the closing times are known, a gap between them would pass for noise.
+    noisy = (
+        verdict == Verdict.LEAD
+        and first == 1
+        and _is_quote_noise(view.target, view.others[row], earlier, pieces[first])
+    )
     places = np.concatenate([[0], search.rows(target, everyone)[1:], [search.returns.shape[1]]])
     return Lead(
-        _verdict(candidate),
+        verdict,
         {delay + held_back: [piece.on_rows(places) for piece in found] for delay, found in pieces.items()},
         "quote noise" if noisy else "",
     )

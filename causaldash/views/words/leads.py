@@ -1,6 +1,7 @@
 """The leads in sentences. Nothing here depends on the window."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -59,8 +60,9 @@ class LeadWords:
     def _sources(self, leads: list[Pair], target: str) -> list[str]:
         """The surest first. Among links that are about as sure, the user's own order decides."""
         sources = [source for source, led in leads if led == target]
-        strengths = self.found.links["strength"].xs(target, level="target")[sources]
-        surest = strengths.index[strengths >= _AS_SURE * strengths.max()]
+        links = self.found.links.xs(target, level="target").loc[sources]
+        links = links[links["p"] <= max(_SURE, links["p"].min())]
+        surest = links.index[links["strength"] >= _AS_SURE * links["strength"].max()]
         first = next(name for name in self.prepared.returns.columns if name in surest)
         return [first, *(name for name in sources if name != first)]
 
@@ -172,13 +174,25 @@ class LeadWords:
         )
 
     def _also(self, first: str, others: list[str], target: str) -> str:
-        if not others:
-            return ""
-        said = f"{listed(others, 3)} led {target} too"
-        alike = [abs(self.found.links["correlation"][first, other]) > MOVING_TOGETHER for other in others]
-        if self.conditional or not any(alike):
-            return f"{said}."
-        return f"{said}, perhaps only by moving with {first}."
+        echoes = [other for other in others if self._may_echo(other, first, target)]
+        own = [other for other in others if other not in echoes]
+        said = [f"{listed(own, 3)} led {target} too."] if own else []
+        if echoes:
+            also = f"So did {listed(echoes, 3)}" if own else f"{listed(echoes, 3)} led {target} too"
+            said.append(f"{also}, perhaps only by moving with {first}.")
+        return " ".join(said)
+
+    def _may_echo(self, other: str, first: str, target: str) -> bool:
+        """Whether it moves with ``first``, and led mostly during that one's clearest spell."""
+        if self.conditional or abs(self.found.links["correlation"][first, other]) <= MOVING_TOGETHER:
+            return False
+        main = _clearest(next(iter(self._pieces_by_delay((first, target)).values())))
+        dates = self.found.dates
+        pieces = chain.from_iterable(self._pieces_by_delay((other, target)).values())
+        led = dates[
+            np.any([(dates >= one.from_date) & (dates <= one.to_date) for one in pieces if one.active], 0)
+        ]
+        return bool(np.mean((led >= main.from_date) & (led <= main.to_date)) >= 0.5)
 
     def _quote_noise(self, links: list[Pair]) -> Finding:
         history, others = self._history(links[0]), [link_name(pair) for pair in links[1:]]
