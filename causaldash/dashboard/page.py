@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 from causaldash.core.arrays import Flags
+from causaldash.core.cached import cached_property
 from causaldash.core.errors import InputError
 from causaldash.dashboard.changes import apply_change
 from causaldash.dashboard.datasets import BACK_TO_EXAMPLE

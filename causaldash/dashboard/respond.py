@@ -3,12 +3,12 @@
 import hashlib
 import logging
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from dash.development.base_component import Component
 from pydantic_core import to_json, to_jsonable_python
 
+from causaldash.core.cached import cached_property
 from causaldash.core.errors import InputError
 from causaldash.dashboard.downloads import DOWNLOADS
 from causaldash.dashboard.page import Page, Panel, Pending

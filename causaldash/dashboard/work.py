@@ -1,8 +1,9 @@
 """From a state to its data, result and drawing: the same in a request and in a background job."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
+from causaldash.core.cached import cached_property
 from causaldash.dashboard.datasets import Dataset, load_dataset
 from causaldash.dashboard.large_prices import worked_out
 from causaldash.dashboard.state import State

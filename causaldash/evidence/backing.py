@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.core.cached import cached_property
 from causaldash.evidence.chance import ChanceCheck
 from causaldash.evidence.doubts import as_shown
 from causaldash.evidence.firmness import Nearby, group_overlaps

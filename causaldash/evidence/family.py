@@ -8,12 +8,12 @@ under the null the data are just one more draw and the test is exact.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from causaldash.core.arrays import Floats, Ints
+from causaldash.core.cached import cached_property
 from causaldash.models.verdict import LEVEL
 
 _SMALLEST_SPREAD = 0.005

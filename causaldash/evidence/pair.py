@@ -2,11 +2,12 @@
 
 import datetime
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, Unpack
 
 import pandas as pd
 
+from causaldash.core.cached import cached_property
 from causaldash.models.pair.forecast import ForecastGain, forecast_gain
 from causaldash.models.pair.response import PassThrough
 from causaldash.models.pair.series import Series

@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from causaldash.core.arrays import Codes, Flags, Floats, Ints
+from causaldash.core.cached import cached_property
 from causaldash.core.errors import InputError
 from causaldash.methods.as_of import measure_as_seen
 from causaldash.methods.base import Block, Method, SignificanceTest, ordered_pairs

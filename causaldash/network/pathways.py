@@ -8,12 +8,12 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from causaldash.core.arrays import Flags
+from causaldash.core.cached import cached_property
 from causaldash.network.thresholds import Thresholds
 from causaldash.network.transitions import Network
 

@@ -1,12 +1,12 @@
 """A network under its thresholds: the five analyses, each computed when first asked for."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from causaldash.core.arrays import Floats
+from causaldash.core.cached import cached_property
 from causaldash.network.communities import find_communities
 from causaldash.network.groups import Groups
 from causaldash.network.noise import NoiseClusters, find_noise_clusters

@@ -1,11 +1,11 @@
 """The transition network: a node for each distinct pattern, an edge for each step between windows."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from causaldash.core.arrays import Codes, Flags, Ints
+from causaldash.core.cached import cached_property
 from causaldash.runtime.compiled import kernel
 
 

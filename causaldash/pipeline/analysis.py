@@ -3,13 +3,14 @@
 import datetime
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Codes, Ints
+from causaldash.core.cached import cached_property
 from causaldash.methods.as_of import clock_cost
 from causaldash.methods.base import Method
 from causaldash.methods.limits import check_size, check_window, workload

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Floats, Ints
+from causaldash.core.cached import cached_property
 from causaldash.core.ranking import largest
 from causaldash.core.short_names import short_names
 from causaldash.methods.as_of import whole_sample_as_seen

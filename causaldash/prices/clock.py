@@ -6,13 +6,13 @@ use only prices struck at or before the moment when the target's return began: a
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.core.cached import cached_property
 from causaldash.prices.closes import AVERAGE, closing_instants, is_hour
 from causaldash.prices.transforms import (
     KEEPS_FIRST_DATE,

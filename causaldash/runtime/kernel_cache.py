@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum, EnumMeta
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -15,6 +15,8 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.extending import _Intrinsic
 from numba.core.runtime import rtsys
 from numba.extending import is_jitted
+
+from causaldash.core.cached import cached_property
 
 
 class KernelCache(FunctionCache):

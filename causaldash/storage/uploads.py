@@ -240,10 +240,11 @@ class UploadStore:
 
     @contextmanager
     def _changing(self, key: str) -> Iterator[None]:
-        """One change at a time among all workers; afterwards only what the record names is left."""
+        """One change of a study at a time, among all workers. Only what its record names is left."""
         folder = self._folder(key)
         try:
-            with filelock.FileLock(self._root / "lock"):
+            # Studies seldom share a lock, so a slider's save does not wait while a large file is written.
+            with filelock.FileLock(self._root / f"lock-{key[:2]}"):
                 try:
                     yield
                 finally:

@@ -2,6 +2,8 @@
 
 import os
 import pickle
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from unittest.mock import Mock
 
@@ -130,3 +132,12 @@ def test_the_figures_offer_a_long_check_where_its_ranges_would_stand(visitor, mo
     (key,) = visitor.upload(PRICES).send({"chance": {"seed": 77}}, jobs=True).reply["offers"]
     assert key in visitor.text("headlines")
     assert key not in visitor.send(approved=[key]).text("headlines")
+
+
+def test_one_users_slow_data_do_not_hold_up_anothers(monkeypatch):
+    both_loading = threading.Barrier(2, timeout=60)
+    monkeypatch.setattr("causaldash.dashboard.work.load_dataset", lambda _: both_loading.wait())
+    with ThreadPoolExecutor(2) as users:
+        assert sorted(
+            users.map(lambda name: Work(State.of_example(name)).dataset, ["energy", "planted"])
+        ) == [0, 1]

@@ -35,7 +35,8 @@ def contents(upload):
 
 
 def everything_stored():
-    return {path: path.is_file() and path.read_bytes() for path in private_folder("uploads").rglob("*")}
+    paths = (path for path in private_folder("uploads").rglob("*") if not path.name.startswith("lock-"))
+    return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
 def test_an_upload_outlasts_the_store_and_the_cache(key):

@@ -1,13 +1,13 @@
 """Who leads whom, how soon, by how much and since when, from one test over all pairs, delays and dates."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Floats
+from causaldash.core.cached import cached_property
 from causaldash.core.json_ready import json_ready
 from causaldash.methods.base import ordered_pairs, pair_positions
 from causaldash.models.leads.eras import era_table

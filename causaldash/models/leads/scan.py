@@ -6,13 +6,14 @@ counts the stretches that nearly fit, and finds more (Chan and Walther's average
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from causaldash.core.arrays import Floats, Ints
+from causaldash.core.cached import cached_property
 from causaldash.methods.lanes import WIDTH, aligned, load, multiply_add, store
 from causaldash.runtime.compiled import kernel, leaf_kernel
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.core.cached import cached_property
 from causaldash.core.ranking import largest
 from causaldash.models.leads.residuals import Residuals, lagged, residuals, score_slope, tamed
 from causaldash.models.leads.scan import Signs, random_signs, scan

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Floats
+from causaldash.core.cached import cached_property
 from causaldash.core.errors import InputError
 from causaldash.methods.chi_square import chi_square_tails
 from causaldash.models.pair.regression import Estimate, Fit, huber

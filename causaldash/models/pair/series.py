@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from causaldash.core.arrays import Floats
+from causaldash.core.cached import cached_property
 from causaldash.core.errors import InputError
 from causaldash.prices.preparation import Prepared
 from causaldash.prices.transforms import looks_like_returns

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from causaldash.core.cached import cached_property
 from causaldash.core.errors import InputError
 from causaldash.models.pair.cointegration import DRAWS, CrossProducts, without_spikes
 from causaldash.models.pair.regression import Z_95, Estimate, huber, newey_west

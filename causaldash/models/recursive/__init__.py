@@ -1,12 +1,12 @@
 """Forward, rolling and recursive Granger tests, after Shi, Hurn and Phillips (2020)."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from causaldash.core.cached import cached_property
 from causaldash.core.errors import InputError, Remedy
 from causaldash.models.pair.series import Series, complete_rows
 from causaldash.models.recursive.model import SEQUENCES, Var

@@ -1,11 +1,12 @@
 """The lag-augmented VAR behind the tests: its Wald sequences, and samples drawn without the link."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from causaldash.core.arrays import Floats
+from causaldash.core.cached import cached_property
 from causaldash.models.recursive.kernel import SMALLEST_PIVOT, STARTS, simulate, wald_by_start
 from causaldash.models.recursive.options import RecursiveOptions
 from causaldash.runtime.execution import run_tasks

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 import scipy
 
 from causaldash.core.arrays import Floats, Ints
+from causaldash.core.cached import cached_property
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import listed
 from causaldash.models.spillover.design import Design, check_design, chosen_design, seconds_for

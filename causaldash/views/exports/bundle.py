@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 import pandas as pd
 
 from causaldash.core.arrays import Flags
+from causaldash.core.cached import cached_property
 from causaldash.core.errors import InputError
 from causaldash.core.phrases import spell_duration
 from causaldash.evidence.backing import Backing

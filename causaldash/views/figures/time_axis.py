@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -11,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.core.cached import cached_property
 from causaldash.core.phrases import cut
 from causaldash.pipeline.settings import Event
 from causaldash.views.figures.style import (

@@ -1,12 +1,12 @@
 """The ways to colour the graph, each with its legend. The stripes in time follow the same paint."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from causaldash.core.arrays import Flags, Floats, Ints
+from causaldash.core.cached import cached_property
 from causaldash.core.phrases import counted
 from causaldash.evidence.backing import Backing, Era
 from causaldash.network.profiles import longest_first

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from causaldash.core.cached import cached_property
 from causaldash.core.phrases import listed
 from causaldash.prices.reading import limits
 from causaldash.prices.reading.cells.numbers import is_missing, is_number

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from causaldash.core.cached import cached_property
 from causaldash.prices.reading.cells.calendars import Stamps
 from causaldash.prices.reading.cells.counts import EPOCHS, Count, from_count
 from causaldash.prices.reading.cells.date_orders import parse_days
