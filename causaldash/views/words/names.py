@@ -1,6 +1,5 @@
 """Clusters, regimes and eras, called by the links that define them. Only a proven lead "leads"."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -71,14 +70,16 @@ def pattern_phrase(result: Result, node: int, longest: int) -> str:
 def _link_verbs(result: Result, profile: Profile) -> dict[Pair, str]:
     """What stands between the names of each defining link, whatever the evidence."""
     method, network = result.settings.method, result.network
+    kinds = list(dict.fromkeys(symbol.kind for symbol in method.alphabet))
+    patterns, visits = (
+        network.patterns[profile.nodes][:, list(profile.defining)],
+        network.visits[profile.nodes],
+    )
+    is_kind = np.array([[bool(one.level) and one.kind == kind for one in method.alphabet] for kind in kinds])
+    commonest = np.argmax([visits @ of_symbol[patterns] for of_symbol in is_kind], axis=0).tolist()
     verbs: dict[Pair, str] = {}
-    for place in profile.defining:
-        pair = result.pairs[place]
-        visits = np.bincount(network.patterns[profile.nodes, place], network.visits[profile.nodes])
-        kinds: Counter[str] = Counter()
-        for symbol, count in zip(method.alphabet, visits.tolist(), strict=False):
-            kinds[symbol.kind] += count * bool(symbol.level)
-        kind = kinds.most_common(1)[0][0]
+    for place, number in zip(profile.defining, commonest, strict=True):
+        pair, kind = result.pairs[place], kinds[number]
         verb = _ARROW if kind == "link" else kind
         if method.directed or verbs.get(pair[::-1]) != verb:
             verbs[pair] = verb
