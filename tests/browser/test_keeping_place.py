@@ -4,6 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support.servers import until
+
 
 def test_a_link_shared_while_playing_has_its_date_and_theme(app, new_visitor):
     app.click("Light or dark")
@@ -70,9 +72,15 @@ def test_tables_filter_by_what_they_show_and_keep_their_order(app):
     expect(rows.first).to_be_visible(timeout=30_000)
 
     def found(column, **condition):
+        def drawn():
+            return page.evaluate(f"{grid}.getRenderedNodes().map((row) => row.data.{column})")
+
+        before = drawn()
         page.evaluate(f"(model) => {grid}.setFilterModel(model)", {column: condition})
+        # The grid filters and draws in its own time.
+        until(lambda: drawn() != before and len(drawn()) <= page.evaluate(f"{grid}.getDisplayedRowCount()"))
         app.settle()
-        return page.evaluate(f"{grid}.getRenderedNodes().map((row) => row.data.{column})")
+        return drawn()
 
     assert min(found("share", filterType="number", type="greaterThan", filter=5)) > 0.05
     links = found("links", filterType="text", type="contains", filter="oil -> dollar")
