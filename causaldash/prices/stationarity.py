@@ -12,6 +12,8 @@ from causaldash.runtime.execution import run_tasks, worker_count
 
 # The candidate lags grow with the length, and time with rows × lags².
 _MOST_VALUES = 20_000
+STEADY_LEVEL = 0.01
+"""The ties judge steadiness at this level too."""
 
 
 def stationarity_table(prepared: Prepared) -> pd.DataFrame:
@@ -25,7 +27,7 @@ def stationarity_table(prepared: Prepared) -> pd.DataFrame:
     rows = list(run_tasks(_dickey_fuller, columns, "Testing stationarity"))
     table = pd.DataFrame(rows, index, ["statistic", "p_value", "lags"])
     p = table["p_value"]
-    verdicts = {"cannot be tested": p.isna(), "steady": p < 0.01, "borderline": p < 0.05}
+    verdicts = {"cannot be tested": p.isna(), "steady": p < STEADY_LEVEL, "borderline": p < 0.05}
     return table.assign(verdict=np.select(list(verdicts.values()), list(verdicts), "may wander"))
 
 

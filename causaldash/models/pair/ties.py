@@ -13,13 +13,13 @@ from causaldash.models.pair.cointegration import DRAWS, CrossProducts, without_s
 from causaldash.models.pair.regression import Z_95, Estimate, huber, newey_west
 from causaldash.models.pair.series import Series, complete_rows, lagged
 from causaldash.models.verdict import LEVEL
+from causaldash.prices.stationarity import STEADY_LEVEL
 
 TieVerdict = Literal["tied", "no evidence", "steady", "identical", "untestable"]
 """Past the first two, a tie means nothing: a series returns to its own mean, one is a multiple of the other,
 or there are no levels or too few."""
 FEWEST_VALUES = 60
 MOST_SERIES = 100
-_STEADY_LEVEL = 0.01
 _FIFTH_PERCENTILE = (1 + DRAWS) // 20 - 1
 _MOST_OF_THE_CLOSING = 2 / 3
 _ADJUSTMENT_LAGS = 5
@@ -168,7 +168,7 @@ def find_ties(series: Series) -> Ties:
         found[among], drawn[:, among] = products.statistics().ravel(), products.drawn().reshape(DRAWS, -1)
         lags = products.lags
     alone = np.where(np.isnan(found), np.nan, (1 + (drawn <= found).sum(axis=0)) / (1 + DRAWS))
-    steady = alone.diagonal() <= _STEADY_LEVEL
+    steady = alone.diagonal() <= STEADY_LEVEL
 
     first, second = np.triu_indices(len(names), 1)
     wandering = ~(steady[first] | steady[second])

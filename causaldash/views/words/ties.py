@@ -5,6 +5,7 @@ import math
 from causaldash.core.phrases import counted, listed
 from causaldash.evidence.pair import unled_followers
 from causaldash.models.pair.ties import FEWEST_VALUES, Tie, Ties, half_life
+from causaldash.models.verdict import LEVEL
 from causaldash.pipeline.result import Result
 from causaldash.prices.tables import spell_date
 from causaldash.views.words.finding import Finding
@@ -52,7 +53,7 @@ def tie_words(tie: Tie, ties: Ties) -> str:
                 + _halving(tie, name, "A gap from that mean")
                 for name in tie.steady
             )
-        case "no evidence" if tie.p_alone <= 0.05:
+        case "no evidence" if tie.p_alone <= LEVEL:
             return (
                 f"Taken alone, {both} pass as tied in the long run ({p_is(tie.p_alone)}), but not as one of "
                 f"{counted(ties.tested, 'pair')} ({p_is(tie.p)}). That counts only if you chose this pair "
